@@ -1,0 +1,6 @@
+"""The firmware: frames in, events out."""
+
+import os
+
+# ONNX Runtime reports to its makers unless this is set before it is first imported.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"

@@ -1,0 +1,1 @@
+"""From a depth frame to people with skeletons."""

@@ -1,0 +1,117 @@
+"""Lenses and poses.
+
+A *camera frame* has x to the right, y down and z along the optical axis. The *floor frame* has z up and
+its origin on the floor below the depth camera, which looks along y. Both are in metres.
+"""
+
+from typing import Annotated, Self
+
+import cv2
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field
+
+from edge.kernels import Array
+
+MAX_SIDE_PX = 4096
+
+Vector = tuple[float, float, float]
+Side = Annotated[int, Field(ge=1, le=MAX_SIDE_PX)]
+Focal = Annotated[float, Field(gt=0)]
+
+
+class Record(BaseModel):
+    """A value that is stored as JSON and checked when it is read."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class Lens(Record):
+    """A pinhole with Brown's distortion, in OpenCV's order: k1, k2, p1, p2, k3."""
+
+    width: Side
+    height: Side
+    fx: Focal
+    fy: Focal
+    cx: float
+    cy: float
+    distortion: tuple[float, float, float, float, float] = (0, 0, 0, 0, 0)
+
+    @classmethod
+    def centred(cls, width: int, height: int, focal_px: float) -> Self:
+        return cls(
+            width=width, height=height, fx=focal_px, fy=focal_px, cx=(width - 1) / 2, cy=(height - 1) / 2
+        )
+
+    @property
+    def matrix(self) -> Array:
+        return np.array([[self.fx, 0, self.cx], [0, self.fy, self.cy], [0, 0, 1]])
+
+    def resized(self, width: int, height: int) -> "Lens":
+        """The same view at another resolution."""
+        across, down = width / self.width, height / self.height
+        return Lens(
+            width=width,
+            height=height,
+            fx=self.fx * across,
+            fy=self.fy * down,
+            cx=(self.cx + 0.5) * across - 0.5,
+            cy=(self.cy + 0.5) * down - 0.5,
+            distortion=self.distortion,
+        )
+
+    def unproject(self, pixels: Array) -> Array:
+        """The camera-frame point at z = 1 behind each (u, v)."""
+        flat = np.asarray(pixels, np.float64).reshape(-1, 2)
+        if any(self.distortion):
+            until = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 40, 0.01)
+            plane = cv2.undistortPoints(flat[:, None], self.matrix, np.array(self.distortion), criteria=until)
+        else:
+            plane = (flat - (self.cx, self.cy)) / (self.fx, self.fy)
+        return np.column_stack([plane.reshape(-1, 2), np.ones(len(flat))]).reshape(*pixels.shape[:-1], 3)
+
+    def rays(self) -> Array:
+        """`unproject` for every pixel, as (height, width, 3)."""
+        pixels = np.dstack(np.meshgrid(np.arange(self.width), np.arange(self.height)))
+        return self.unproject(pixels).astype(np.float32)
+
+    def project(self, points: Array) -> Array:
+        """The (u, v) of camera-frame points, which must lie in front of the camera."""
+        flat = np.asarray(points, np.float64).reshape(-1, 3)
+        pixels, _ = cv2.projectPoints(flat, np.zeros(3), np.zeros(3), self.matrix, np.array(self.distortion))
+        return pixels.reshape(*points.shape[:-1], 2)
+
+
+class Pose(Record):
+    """Where a camera is in the floor frame. The columns of `rotation` are the camera's axes."""
+
+    rotation: tuple[Vector, Vector, Vector]
+    position_m: Vector
+
+    @classmethod
+    def of(cls, rotation: Array, position_m: Array) -> Self:
+        return cls(rotation=rotation.tolist(), position_m=position_m.tolist())
+
+    def to_floor(self, points: Array) -> Array:
+        return points @ np.array(self.rotation).T + self.position_m
+
+    def to_camera(self, points: Array) -> Array:
+        return (points - self.position_m) @ np.array(self.rotation)
+
+
+class Floor(Record):
+    """The floor as the depth camera sees it: its upward normal in the camera frame, and its distance."""
+
+    up: Vector
+    camera_height_m: Annotated[float, Field(gt=0)]
+
+    @property
+    def camera_pose(self) -> Pose:
+        up = np.array(self.up) / np.linalg.norm(self.up)
+        forward = np.cross(up, (1.0, 0.0, 0.0))
+        forward /= np.linalg.norm(forward)
+        return Pose.of(np.array([np.cross(forward, up), forward, up]), np.array([0, 0, self.camera_height_m]))
+
+
+def turn_about_z(angle_rad: float) -> Array:
+    cos, sin = np.cos(angle_rad), np.sin(angle_rad)
+    return np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]])

@@ -1,0 +1,18 @@
+"""How every numba kernel is compiled."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+# All of fastmath but its promise that there is no NaN or infinity: sensors send both.
+_FAST_MATH = {"nsz", "arcp", "contract", "reassoc", "afn"}
+
+
+def kernel(function: _Function) -> _Function:
+    compile_ = numba.njit(cache=True, nogil=True, error_model="numpy", fastmath=_FAST_MATH)
+    return cast(_Function, compile_(function))

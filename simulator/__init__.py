@@ -1,0 +1,1 @@
+"""Rooms, bodies, motion and sensor faults, rendered to both cameras."""

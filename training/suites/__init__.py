@@ -1,0 +1,1 @@
+"""Scoring the models: one module for each suite of `fallwatch evaluate`."""
