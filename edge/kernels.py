@@ -4,9 +4,12 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+# A plain constant in a kernel is double precision, which halves the width of its vector instructions.
+single = cast(Callable[[float], float], np.float32)
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 # All of fastmath but its promise that there is no NaN or infinity: sensors send both.

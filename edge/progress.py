@@ -1,7 +1,7 @@
 """Showing how far long work has come, on standard error so that results stay clean."""
 
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable
 from typing import TypeVar
 
 from rich.console import Console
@@ -12,7 +12,7 @@ Item = TypeVar("Item")
 LOG_EVERY_S = 20.0
 
 
-def progress(items: Iterable[Item], what: str, total: int | None = None) -> Iterator[Item]:
+def progress(items: Iterable[Item], what: str, total: int | None = None) -> Generator[Item]:
     """A bar on a terminal; in a log, a line now and then."""
     console = Console(stderr=True)
     if console.is_terminal:

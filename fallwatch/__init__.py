@@ -1,0 +1,7 @@
+"""The front door: the command line, and what it shows."""
+
+import os
+
+# A frame's arrays are too small to share among threads, and idle ones spin. Read when the libraries load.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")

@@ -106,14 +106,17 @@ class Body:
         return rig
 
     def kinect_joints(self, rig: Array) -> Array:
-        """The Kinect puts hip centre 74 mm and spine 137 mm above the hips, shoulder centre 110 mm above
-        the shoulders."""
+        """The Kinect puts the hips 80 mm and the ankles 40 mm above where the body bends; hip centre 74 mm
+        and spine 137 mm above its hips; and shoulder centre 110 mm above the shoulders."""
         joints = rig.copy()
         hips, shoulders = rig[..., Joint.HIP_CENTRE, :], rig[..., Joint.SHOULDER_CENTRE, :]
         lower_back = unit(rig[..., Joint.SPINE, :] - hips) * self.scale
         neck = unit(rig[..., Joint.HEAD, :] - rig[..., Joint.SPINE, :]) * self.scale
-        joints[..., Joint.HIP_CENTRE, :] = hips + 0.074 * lower_back
-        joints[..., Joint.SPINE, :] = hips + 0.137 * lower_back
+        for hip in (Joint.LEFT_HIP, Joint.RIGHT_HIP):
+            joints[..., hip, :] += 0.080 * lower_back
+            joints[..., hip + 2, :] += 0.040 * self.scale * unit(rig[..., hip + 1, :] - rig[..., hip + 2, :])
+        joints[..., Joint.HIP_CENTRE, :] = hips + (0.080 + 0.074) * lower_back
+        joints[..., Joint.SPINE, :] = hips + (0.080 + 0.137) * lower_back
         joints[..., Joint.SHOULDER_CENTRE, :] = shoulders + 0.110 * neck
         return joints
 

@@ -18,7 +18,7 @@ SPARE_PX = 64
 
 
 class DepthCamera:
-    """Structured light or time of flight, drawn at random. `lens` may be the scene's at a lower resolution."""
+    """Structured light or time of flight, drawn at random. `lens` may be the scene's, made smaller."""
 
     def __init__(self, scene: Scene, rng: np.random.Generator, lens: Lens | None = None) -> None:
         self.lens = lens = lens or scene.depth_lens
@@ -104,7 +104,9 @@ def _measure(
             shadowed = from_projector < lit_up_to - 0.5
             lit_up_to = max(lit_up_to, from_projector)
             facing = -(
-                normals[y, x, 0] * rays[y, x, 0] + normals[y, x, 1] * rays[y, x, 1] + normals[y, x, 2] * rays[y, x, 2]
+                normals[y, x, 0] * rays[y, x, 0]
+                + normals[y, x, 1] * rays[y, x, 1]
+                + normals[y, x, 2] * rays[y, x, 2]
             )
             faint = brightness[solids[y, x]] * facing < z * (0.3 + 0.07 * fixed + 0.05 * first)
             if shadowed or faint or not NEAREST_M < z < range_m or second + grain > 4.2:

@@ -51,7 +51,11 @@ def box(x: float, y: float, depth: float, width: float, bottom: float, top: floa
 
 
 def _legs(depth: float, width: float, top: float) -> list[list[float]]:
-    return [box(x * (depth / 2 - 0.03), y * (width / 2 - 0.03), 0.04, 0.04, 0, top) for x in (-1, 1) for y in (-1, 1)]
+    return [
+        box(x * (depth / 2 - 0.03), y * (width / 2 - 0.03), 0.04, 0.04, 0, top)
+        for x in (-1, 1)
+        for y in (-1, 1)
+    ]
 
 
 def chair(rng: Rng, depth: float = 0.44, width: float = 0.46, height: float = 0.45) -> Piece:
@@ -89,7 +93,9 @@ def table(rng: Rng) -> Piece:
 
 
 def cupboard(rng: Rng) -> Piece:
-    return Piece(np.array([box(0, 0, rng.uniform(0.3, 0.6), rng.uniform(0.4, 1.4), 0, rng.uniform(0.4, 2.0))]))
+    return Piece(
+        np.array([box(0, 0, rng.uniform(0.3, 0.6), rng.uniform(0.4, 1.4), 0, rng.uniform(0.4, 2.0))])
+    )
 
 
 def plant(rng: Rng) -> Piece:
@@ -112,7 +118,9 @@ def heap(rng: Rng) -> Piece:
 
 
 def carton(rng: Rng) -> Piece:
-    return Piece(np.array([box(0, 0, rng.uniform(0.2, 0.6), rng.uniform(0.25, 0.9), 0, rng.uniform(0.1, 0.55))]))
+    return Piece(
+        np.array([box(0, 0, rng.uniform(0.2, 0.6), rng.uniform(0.25, 0.9), 0, rng.uniform(0.1, 0.55))])
+    )
 
 
 def any_piece(rng: Rng) -> Piece:

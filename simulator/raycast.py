@@ -80,7 +80,14 @@ def _tiles_touching(cones: Array, centre: Array, radius: float) -> Array:
 
 @kernel
 def _cast_boxes(
-    origin: Array, rays: Array, cones: Array, boxes: Array, first: int, depth: Array, normals: Array, ids: Array
+    origin: Array,
+    rays: Array,
+    cones: Array,
+    boxes: Array,
+    first: int,
+    depth: Array,
+    normals: Array,
+    ids: Array,
 ) -> None:
     for index, box in enumerate(boxes):
         centre, cos, sin = box[:3] - origin, np.cos(box[6]), np.sin(box[6])
@@ -107,7 +114,14 @@ def _cast_boxes(
 
 @kernel
 def _cast_capsules(
-    origin: Array, rays: Array, cones: Array, rods: Array, first: int, depth: Array, normals: Array, ids: Array
+    origin: Array,
+    rays: Array,
+    cones: Array,
+    rods: Array,
+    first: int,
+    depth: Array,
+    normals: Array,
+    ids: Array,
 ) -> None:
     for index, rod in enumerate(rods):
         start, radius = rod[:3] - origin, rod[6]
@@ -119,7 +133,11 @@ def _cast_capsules(
             for v in range(top, min(top + TILE_PX, depth.shape[0])):
                 for u in range(left, min(left + TILE_PX, depth.shape[1])):
                     x, y, z = np.float64(rays[v, u, 0]), np.float64(rays[v, u, 1]), np.float64(rays[v, u, 2])
-                    square, along, toward = x * x + y * y + z * z, x * ax + y * ay + z * az, x * sx + y * sy + z * sz
+                    square, along, toward = (
+                        x * x + y * y + z * z,
+                        x * ax + y * ay + z * az,
+                        x * sx + y * sy + z * sz,
+                    )
                     # First the endless cylinder; where that is met beyond an end, the ball at that end.
                     a, b = max(square - along * along, 1e-12), toward - along * start_along
                     root = b * b - a * (start_square - start_along * start_along - radius * radius)

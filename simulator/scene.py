@@ -153,7 +153,11 @@ def _furnish(rng: Rng, pieces: list[Piece], corners_m: Array, keep_clear_m: Arra
         along = corners_m[(wall + 1) % 4] - corners_m[wall]
         inward = unit(np.array([-along[1], along[0]]))
         free = rng.random() < 0.3
-        centre = corners_m[wall] + along * rng.uniform(0.08, 0.92) + inward * (rng.uniform(0.6, 2) if free else 0.4)
+        centre = (
+            corners_m[wall]
+            + along * rng.uniform(0.08, 0.92)
+            + inward * (rng.uniform(0.6, 2) if free else 0.4)
+        )
         heading_rad = rng.uniform(0, 2 * np.pi) if free else np.arctan2(inward[1], inward[0])
         piece = furniture.any_piece(rng).placed(centre, heading_rad)
         apart = all(other.distance_m(centre[None]) > 0.35 for other in pieces)

@@ -17,7 +17,9 @@ EXCERPT_S = 7.0
 
 
 def bake_shard(seed: int, index: int, path: Path) -> None:
-    save_clips([clip for each in range(ROUNDS_PER_SHARD) for clip in bake_round((seed, 1, index, each))], path)
+    save_clips(
+        [clip for each in range(ROUNDS_PER_SHARD) for clip in bake_round((seed, 1, index, each))], path
+    )
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,7 @@ class Motions:
 
 
 def excerpt(takes: list[Clip], rng: np.random.Generator) -> Clip:
-    """A few seconds of some take, about its lowest moment. Long takes are drawn more often, but not by much."""
+    """A few seconds of some take, about its lowest moment. Long takes are drawn a little more often."""
     weights = np.sqrt([take.duration_s for take in takes])
     take = takes[rng.choice(len(takes), p=weights / weights.sum())]
     frames = round(EXCERPT_S * CLIP_FPS)

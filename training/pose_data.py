@@ -71,7 +71,11 @@ class _Studio:
         scene, rng, stage = self._scene, self._rng, self._stage
         for frame in _frames(scene.clip, rng):
             hits = stage.with_body(scene.rig_m[frame])
-            depth_m, background_m, mishap = self._grid.sample(self._camera.measure(hits)), self._room(), rng.random()
+            depth_m, background_m, mishap = (
+                self._grid.sample(self._camera.measure(hits)),
+                self._room(),
+                rng.random(),
+            )
             if mishap < 0.12:  # they were in view at the start, and have not gone far
                 earlier = stage.with_body(scene.rig_m[max(0, frame - rng.integers(4, 30))])
                 background_m = earlier.depth_m

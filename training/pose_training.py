@@ -3,6 +3,7 @@
 import logging
 import warnings
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import onnx
@@ -12,6 +13,7 @@ from torch.nn import functional
 
 from edge.depth.crop import CROP_SHAPE
 from edge.depth.pose import Kind
+from edge.files import replacing
 from edge.progress import progress
 from edge.skeleton import ARMS_SWAPPED, LEGS_SWAPPED
 from training.pose_data import HIDDEN, STEP_M
@@ -50,7 +52,13 @@ def _read(shard: Path, name: str) -> np.ndarray:
 def unpack(packed: Tensor) -> Tensor:
     across, away, height = packed.float().unbind(1)
     body = (height > HIDDEN).float()
-    channels = [across * STEP_M, away * STEP_M, (height + 100) * STEP_M * body, body, (height == HIDDEN).float()]
+    channels = [
+        across * STEP_M,
+        away * STEP_M,
+        (height + 100) * STEP_M * body,
+        body,
+        (height == HIDDEN).float(),
+    ]
     return torch.stack(channels, 3).permute(0, 3, 1, 2)
 
 
@@ -94,9 +102,9 @@ def fit(shards: list[Path], steps: int, seed: int, checkpoint: Path) -> PoseNet:
         loss.backward()
         optimiser.step()
         if (step + 1) % CHECKPOINT_EVERY == 0 or step + 1 == steps:
-            unfinished = checkpoint.with_suffix(".part")
-            torch.save({"net": net.state_dict(), "optimiser": optimiser.state_dict(), "step": step + 1}, unfinished)
-            unfinished.replace(checkpoint)
+            state = {"net": net.state_dict(), "optimiser": optimiser.state_dict(), "step": step + 1}
+            with replacing(checkpoint) as unfinished, unfinished.open("wb") as file:
+                torch.save(state, file)
     return net.eval()
 
 
@@ -108,7 +116,9 @@ def score(net: PoseNet, shard: Path) -> dict[str, float]:
     errors_mm, kinds = 1000 * joint_errors_m(estimate, examples.joints), examples.kinds
     scores = {"examples": float(len(examples))}
     for kind in Kind:
-        scores[f"{kind.name.lower()}_recall"] = float((logits.argmax(1)[kinds == kind] == kind).float().mean())
+        scores[f"{kind.name.lower()}_recall"] = float(
+            (logits.argmax(1)[kinds == kind] == kind).float().mean()
+        )
         if kind is not Kind.THING:
             scores[f"{kind.name.lower()}_mean_mm"] = float(errors_mm[kinds == kind].mean())
     return scores
@@ -128,6 +138,7 @@ def export(net: PoseNet, path: Path) -> None:
     model = program.model_proto
     # The exporter notes where each node came from, with the paths of the machine that it ran on.
     graph = model.graph
-    for part in (model, graph, *graph.node, *graph.value_info, *graph.input, *graph.output, *graph.initializer):
+    parts: list[Any] = [model, graph, *graph.node, *graph.value_info, *graph.input, *graph.output]
+    for part in [*parts, *graph.initializer]:
         part.ClearField("metadata_props")
     onnx.save(model, path)

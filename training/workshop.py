@@ -10,6 +10,7 @@ from pathlib import Path
 import cv2
 from threadpoolctl import threadpool_limits
 
+from edge.files import replacing
 from edge.progress import progress
 
 Job = Callable[[int, Path], None]
@@ -30,7 +31,5 @@ def make_shards(job: Job, count: int, folder: Path, what: str) -> list[Path]:
 
 def _make_shard(job: Job, index: int, path: Path) -> None:
     cv2.setNumThreads(1)
-    unfinished = path.with_suffix(".part.npz")
-    with threadpool_limits(1):
+    with threadpool_limits(1), replacing(path) as unfinished:
         job(index, unfinished)
-    unfinished.replace(path)

@@ -4,6 +4,8 @@ Nothing can be seen through a wall, so whatever is revealed behind the backgroun
 That is what lets the model start with a person in view.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from edge.kernels import Array, kernel
@@ -17,6 +19,10 @@ ABSORB_INTO_VOID_S = 0.5
 # A pixel that has been silent this long looks at nothing within range.
 VOID_S = 5.0
 SMOOTHING_S = 2.0
+# When the room shows through this share of a doubted shape, the person has left; the rest is their seat.
+MOVED_AWAY_SHARE, REVEALED_M = 0.33, 0.15
+# A doubted shape in which no person is tracked by now is furniture after all.
+BENEFIT_OF_DOUBT_S = 2.0
 
 
 @kernel
@@ -25,21 +31,49 @@ def tolerance_m(depth_m: float) -> float:
     return 0.05 + 0.006 * depth_m * depth_m
 
 
+@dataclass(frozen=True)
+class _Doubt:
+    pixels: Array
+    depth_m: Array
+    since_s: float
+
+    def revealed(self, background_m: Array) -> Array:
+        return background_m.flat[self.pixels] > self.depth_m + REVEALED_M
+
+
 class DepthBackground:
     def __init__(self, depth_m: Array) -> None:
         self.depth_m = depth_m.copy()
         self.age_s = 0.0
+        self._doubts: list[_Doubt] = []
         self._timers_s = np.zeros((3, *depth_m.shape), np.float32)
 
-    def forget(self, pixels: Array) -> None:
-        """These pixels (flat indices) turned out to show a person; what is behind is unknown."""
-        self.depth_m.flat[pixels] = 0
+    def doubt(self, pixels: Array) -> None:
+        """These pixels (flat indices) look like a person who was there at the start, seat and all."""
+        self._doubts.append(_Doubt(pixels, self.depth_m.flat[pixels], self.age_s))
+
+    @property
+    def trusted_m(self) -> Array:
+        """The background, with 0 wherever it may be a person."""
+        depth_m = self.depth_m.copy() if self._doubts else self.depth_m
+        for doubt in self._doubts:
+            depth_m.flat[doubt.pixels[~doubt.revealed(self.depth_m)]] = 0
+        return depth_m
 
     def learn(self, depth_m: Array, people: Array, elapsed_s: float) -> None:
         """Take in a frame. Pixels set in the mask `people` are never absorbed."""
         self.age_s += elapsed_s
         rate = min(1.0, elapsed_s / min(SMOOTHING_S, self.age_s + elapsed_s))
         _learn(self.depth_m, self._timers_s, depth_m, people, elapsed_s, rate)
+        self._doubts = [doubt for doubt in self._doubts if not self._settle(doubt, depth_m, people)]
+
+    def _settle(self, doubt: _Doubt, depth_m: Array, people: Array) -> bool:
+        revealed, on_person = doubt.revealed(self.depth_m), people.flat[doubt.pixels]
+        if revealed.mean() < MOVED_AWAY_SHARE:
+            return self.age_s - doubt.since_s > BENEFIT_OF_DOUBT_S and not on_person.any()
+        # Someone who backs away from the camera still hides the room, from further off.
+        self.depth_m.flat[doubt.pixels[on_person & ~revealed & doubt.revealed(depth_m)]] = 0
+        return True
 
 
 @kernel
@@ -63,7 +97,7 @@ def _learn(far: Array, timers_s: Array, depth: Array, people: Array, dt: float, 
                     far[v, u] = seen
                 continue
             in_front_s[v, u] = 0
-            if seen > known + margin:
+            if seen > known + margin and not people[v, u]:
                 if behind_s[v, u] > 0 and behind_s[v, u] + dt >= REVEAL_S:
                     far[v, u] = seen
                 behind_s[v, u] += dt

@@ -39,7 +39,7 @@ class Grid:
         self.rays = self.lens.rays()
 
     def sample(self, depth_mm: Array) -> Array:
-        return _to_metres(depth_mm[:: self._step, :: self._step].astype(np.float32))
+        return _to_metres(depth_mm[:: self._step, :: self._step].astype(np.float32, order="C"))
 
 
 class Viewpoint:

@@ -18,7 +18,12 @@ def loose_arms(rng: Rng) -> Angles:
 
 def busy_arms(rng: Rng) -> Angles:
     """One arm or both, anywhere within reach."""
-    ranges = (("shoulder", -30, 150), ("shoulder_out", -15, 85), ("shoulder_twist", -80, 60), ("elbow", 0, 135))
+    ranges = (
+        ("shoulder", -30, 150),
+        ("shoulder_out", -15, 85),
+        ("shoulder_twist", -80, 60),
+        ("elbow", 0, 135),
+    )
     first, second = rng.permutation(SIDES)
     pose = loose_arms(rng) | {name + first: rng.uniform(low, high) for name, low, high in ranges}
     manner = rng.random()

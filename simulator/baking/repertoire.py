@@ -46,7 +46,9 @@ def _stoop(pose: Callable[[poses.Rng], dict[str, float]], actor: Actor) -> None:
 
 def _take_seat(actor: Actor, kind: Literal["chair", "sofa", "bed"], along_m: float = 0.0) -> None:
     actor.walk(actor.rng.uniform(0.9, 1.8), actor.rng.normal(0, 0.4))
-    actor.move(poses.stand(actor.rng), 1.0, HIPS, turn_rad=actor.rng.choice([-1, 1]) * actor.rng.uniform(2, 3))
+    actor.move(
+        poses.stand(actor.rng), 1.0, HIPS, turn_rad=actor.rng.choice([-1, 1]) * actor.rng.uniform(2, 3)
+    )
     actor.sit_down(kind, actor.rng.uniform(0.55, 1.8), along_m)
 
 

@@ -1,0 +1,1 @@
+"""From sightings and commands to the alarm. No I/O, and time is an argument."""

@@ -1,0 +1,60 @@
+"""The small, undistorted picture that the colour stage works on."""
+
+import cv2
+import numpy as np
+
+from edge.geometry import Lens
+from edge.kernels import Array
+
+# Under a ceiling a pixel is then 3 cm of floor: a shin is four pixels wide.
+CANVAS_PIXELS = 160 * 120
+# An overhead camera has to take in a room.
+USUAL_FOCAL_PER_SIDE = 0.5
+
+
+def usual_lens(width: int, height: int) -> Lens:
+    """The lens to assume when none is given."""
+    return Lens.centred(width, height, USUAL_FOCAL_PER_SIDE * max(width, height))
+
+
+def shrunk(lens: Lens) -> Lens:
+    scale = np.sqrt(CANVAS_PIXELS / (lens.width * lens.height))
+    return lens.resized(max(8, round(lens.width * scale)), max(8, round(lens.height * scale)))
+
+
+class Canvas:
+    def __init__(self, camera: Lens) -> None:
+        small = shrunk(camera)
+        self._size = (small.width, small.height)
+        self._maps: tuple[Array, Array] | None = None
+        self.lens = small
+        self.covered = np.ones((small.height, small.width), np.bool_)
+        if any(small.distortion):
+            # Zoom out until the middle of every edge is kept: people fall at the edge of the view too.
+            right, bottom = small.width - 1, small.height - 1
+            edges = np.array([(0, small.cy), (right, small.cy), (small.cx, 0), (small.cx, bottom)])
+            bent = np.abs((edges - (small.cx, small.cy)) / (small.fx, small.fy)).max(1)
+            zoom = float(np.nanmin(np.append(bent / np.abs(small.unproject(edges)[:, :2]).max(1), 1.0)))
+            zoom = max(zoom, 0.5)
+            self.lens = small.model_copy(
+                update={"fx": small.fx * zoom, "fy": small.fy * zoom, "distortion": (0,) * 5}
+            )
+            across, down = cv2.initUndistortRectifyMap(
+                small.matrix,
+                np.array(small.distortion),
+                np.eye(3),
+                self.lens.matrix,
+                self._size,
+                cv2.CV_32FC1,
+            )
+            self._maps = cv2.convertMaps(across, down, cv2.CV_16SC2)
+            self.covered = (across > -1) & (across < small.width) & (down > -1) & (down < small.height)
+
+    def paint(self, bgr: Array) -> Array:
+        # Halving is the quick case of area averaging, and averaging takes the sensor's noise down.
+        while bgr.shape[1] >= 2 * self._size[0] and bgr.shape[0] >= 2 * self._size[1]:
+            bgr = cv2.resize(bgr, (bgr.shape[1] // 2, bgr.shape[0] // 2), interpolation=cv2.INTER_LINEAR)
+        picture = cv2.resize(bgr, self._size, interpolation=cv2.INTER_LINEAR)
+        if self._maps:
+            return cv2.remap(picture, *self._maps, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+        return picture

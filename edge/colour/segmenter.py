@@ -1,0 +1,106 @@
+"""Foreground from colour, with a background that keeps learning."""
+
+import cv2
+import numpy as np
+
+from edge.colour.eigenbackground import Eigenbackground
+from edge.colour.ghosts import find_ghosts
+from edge.colour.likelihood import MAX_SIGMA, MIN_SIGMA, differences, log_likelihood
+from edge.kernels import Array, kernel
+
+# Foreground starts where a pixel is this unlikely: 3.5 standard deviations out.
+FOREGROUND_BELOW = -6.0
+MEAN_MEMORY_S, VARIANCE_MEMORY_S = 12.0, 8.0
+LEARN_EVERY_S, SNAPSHOT_EVERY_S = 0.25, 20.0
+# Nobody covers this share of an overhead view: the light has changed.
+NEW_LIGHT_SHARE = 0.4
+
+_CLOSE = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (5, 5))
+_MARGIN = np.ones((5, 5), np.uint8)
+
+
+class Segmenter:
+    def __init__(self, bgr: Array, covered: Array) -> None:
+        self.mask: Array = np.zeros(covered.shape, np.uint8)
+        self.light_changed = False
+        self._covered = covered
+        self._picture = self._background = self._learnt_from = _planes(bgr)
+        self._model = Eigenbackground(self._picture.ravel())
+        self._variance = np.repeat(MIN_SIGMA[:, None] ** 2, covered.size, 1)
+        self._people = self.mask.copy()
+        self._since_learning_s = self._since_snapshot_s = 0.0
+
+    def segment(self, bgr: Array) -> Array:
+        """The foreground as a mask of 0 and 1."""
+        self._picture = _planes(bgr)
+        self._compare((self.mask == 0) & self._covered)
+        self.light_changed = cv2.countNonZero(self.mask) > NEW_LIGHT_SHARE * self.mask.size
+        if self.light_changed:
+            self._compare((self._people == 0) & self._covered)
+            self._snapshot(self._people)
+            self._compare((self._people == 0) & self._covered)
+        return self.mask
+
+    def learn(self, people: Array, down: Array, elapsed_s: float) -> None:
+        """Take in the last picture, but for its foreground and the mask `people`. No part of the mask `down`
+        is taken for a ghost."""
+        self._people = people
+        self._since_learning_s += elapsed_s
+        self._since_snapshot_s += elapsed_s
+        if self._since_learning_s < LEARN_EVERY_S:
+            return
+        busy = cv2.dilate(self.mask | people, _MARGIN)
+        _learn(
+            self._model.mean.reshape(3, -1),
+            self._variance,
+            self._picture - self._background,
+            self._difference,
+            busy.ravel(),
+            self._since_learning_s,
+        )
+        self._since_learning_s = 0.0
+        pictures = (
+            each.reshape(3, *busy.shape) for each in (self._picture, self._learnt_from, self._background)
+        )
+        ghosts: Array = find_ghosts(self.mask, *pictures) & ~down
+        self._learnt_from = self._picture
+        if ghosts.any():
+            fringe: Array = cv2.dilate(ghosts, _MARGIN)
+            self.absorb(ghosts | (fringe & ~self.mask & ~down))
+        elif self._since_snapshot_s >= SNAPSHOT_EVERY_S:
+            self._snapshot(busy)
+
+    def absorb(self, region: Array) -> None:
+        """What the last picture shows in this mask is part of the room."""
+        pixels = np.flatnonzero(region)
+        self._model.mean.reshape(3, -1)[:, pixels] += self._picture[:, pixels] - self._background[:, pixels]
+        self._model.refresh()
+
+    def _compare(self, trusted: Array) -> None:
+        self._background = self._model.reconstruct(self._picture.ravel(), trusted).reshape(3, -1)
+        self._difference = differences(self._picture, self._background)
+        unlikely = log_likelihood(self._difference, self._variance).reshape(trusted.shape) < FOREGROUND_BELOW
+        cleaned = cv2.medianBlur((unlikely & self._covered).view(np.uint8), 3)
+        self.mask = cv2.morphologyEx(cleaned, cv2.MORPH_CLOSE, _CLOSE)
+
+    def _snapshot(self, hidden: Array) -> None:
+        self._model.remember(np.where(hidden.ravel(), self._background, self._picture).ravel())
+        self._since_snapshot_s = 0.0
+
+
+def _planes(bgr: Array) -> Array:
+    return np.array(cv2.split(bgr), np.float32).reshape(3, -1)
+
+
+@kernel
+def _learn(mean: Array, variance: Array, residual: Array, difference: Array, busy: Array, dt: float) -> None:
+    mean_rate, variance_rate = np.float32(dt / MEAN_MEMORY_S), np.float32(dt / VARIANCE_MEMORY_S)
+    for plane in range(3):
+        least, most = MIN_SIGMA[plane] ** 2, MAX_SIGMA[plane] ** 2
+        for i in range(len(busy)):
+            free = np.float32(busy[i] == 0)
+            mean[plane, i] += free * mean_rate * residual[plane, i]
+            spread = variance[plane, i] + free * variance_rate * (
+                difference[plane, i] ** 2 - variance[plane, i]
+            )
+            variance[plane, i] = min(max(spread, least), most)

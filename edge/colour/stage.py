@@ -1,0 +1,60 @@
+"""The colour stage as a whole."""
+
+from collections.abc import Collection, Iterator
+
+import cv2
+import numpy as np
+
+from edge.colour.canvas import Canvas
+from edge.colour.figures import Figure, follow
+from edge.colour.segmenter import Segmenter
+from edge.colour.silhouette import find_silhouettes
+from edge.geometry import Lens
+from edge.kernels import Array
+from edge.timeline import MAX_GAP_S
+
+# Below this mean level there is only noise to see.
+DARK_LEVEL = 12
+# Whatever stays put this long, and is not someone who is down, joins the background.
+ABSORB_UNMOVED_S, ABSORB_MOVED_S = 30.0, 600.0
+_MARGIN = np.ones((5, 5), np.uint8)
+
+
+class ColourStage:
+    def __init__(self, lens: Lens, ids: Iterator[int]) -> None:
+        self.lens = lens
+        self.canvas = Canvas(lens)
+        self.figures: list[Figure] = []
+        self.sees_anything = True
+        self.foreground = np.zeros(self.canvas.covered.shape, np.uint8)
+        self._ids = ids
+        self._segmenter: Segmenter | None = None
+        self.seen_s = -np.inf
+
+    def see(self, t: float, bgr: Array, down: Collection[int] = ()) -> None:
+        """The figures in `down` are never taken for background, and never forgotten."""
+        picture = self.canvas.paint(bgr)
+        self.sees_anything = max(cv2.mean(picture)) >= DARK_LEVEL
+        if not self.sees_anything:
+            return
+        elapsed_s, self.seen_s = min(t - self.seen_s, MAX_GAP_S), t
+        segmenter = self._segmenter = self._segmenter or Segmenter(picture, self.canvas.covered)
+        self.foreground = segmenter.segment(picture)
+        if segmenter.light_changed:
+            for figure in self.figures:
+                figure.timeline.clear()
+        self.figures = follow(
+            self.figures, t, find_silhouettes(self.foreground, self.canvas.lens), self._ids, down
+        )
+
+        people, fallen = np.zeros((2, *self.foreground.shape), np.uint8)
+        for figure in list(self.figures):
+            patience_s = ABSORB_MOVED_S if figure.has_moved else ABSORB_UNMOVED_S
+            if figure.person in down:
+                fallen |= figure.silhouette.mask
+            elif figure.seen_s == t and t - figure.still_since_s > patience_s:
+                segmenter.absorb(cv2.dilate(figure.silhouette.mask, _MARGIN))
+                self.figures.remove(figure)
+            elif figure.has_moved:
+                people |= figure.silhouette.mask
+        segmenter.learn(people | fallen, fallen, elapsed_s)

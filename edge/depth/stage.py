@@ -1,0 +1,99 @@
+"""The depth stage as a whole. It needs no calibration, and no empty room to start in."""
+
+from collections.abc import Collection, Iterator
+
+import numpy as np
+
+from edge.depth.background import DepthBackground, tolerance_m
+from edge.depth.floor import find_floor
+from edge.depth.foreground import cluster, find_foreground
+from edge.depth.grid import Grid, Viewpoint
+from edge.depth.pose import PoseEstimator
+from edge.depth.tracker import Tracker
+from edge.depth.tracks import Track
+from edge.geometry import Floor, Lens
+from edge.kernels import Array
+from edge.timeline import MAX_GAP_S
+
+# A picture with fewer readings than this share shows nothing.
+MIN_READINGS = 0.02
+# The floor is fitted again as the background's noise averages out, and each second until there is one.
+REFIT_AT_S = (0.3, 2.0, 8.0)
+RETRY_S = 1.0
+# At the start, whatever has a body's size and looks this much like a person is taken out of the background.
+SURVEY_AREA_M2 = (0.12, 1.6)
+SURVEY_CHANCE = 0.9
+
+
+class DepthStage:
+    def __init__(self, lens: Lens, floor: Floor | None, estimator: PoseEstimator, ids: Iterator[int]) -> None:
+        self.lens = lens
+        self.grid = Grid(lens)
+        self.view = Viewpoint(self.grid, floor) if floor else None
+        self.sees_anything = True
+        self.depth_m = np.zeros(self.grid.rays.shape[:2], np.float32)
+        self._background: DepthBackground | None = None
+        self._estimator = estimator
+        self._tracker = Tracker(estimator, ids)
+        self._fit_at_s = np.inf if floor else 0.0
+        self._surveyed = False
+        self.seen_s = -np.inf
+
+    @property
+    def tracks(self) -> list[Track]:
+        return self._tracker.tracks
+
+    def see(self, t: float, depth_mm: Array, down: Collection[int] = ()) -> None:
+        """The people in `down` are never taken for background, and never forgotten."""
+        depth_m = self.depth_m = self.grid.sample(depth_mm)
+        self.sees_anything = int(np.count_nonzero(depth_m)) >= MIN_READINGS * depth_m.size
+        if not self.sees_anything:
+            return
+        elapsed_s, self.seen_s = min(t - self.seen_s, MAX_GAP_S), t
+        if self._background is None:
+            self._background, elapsed_s = DepthBackground(depth_m), 0.0
+        background = self._background
+        if background.age_s >= self._fit_at_s:
+            self._fit_floor(background)
+        people = np.zeros(depth_m.shape, np.bool_)
+        if self.view:
+            if not self._surveyed:
+                self._survey(background, self.view)
+            cloud = find_foreground(depth_m, background.trusted_m, self.view)
+            self._tracker.follow(t, elapsed_s, cloud, depth_m, self.view, down)
+            for track in self.tracks:
+                if track.is_person or track.person in down:
+                    people.flat[track.cloud.pixels] = True
+        if elapsed_s:
+            background.learn(depth_m, people, elapsed_s)
+
+    def has_view_of(self, point_m: Array) -> bool:
+        """Whether something at this point would show: in the picture, and before a known background."""
+        if not (self.view and self._background):
+            return False
+        in_camera = self.view.pose.to_camera(point_m)
+        if in_camera[2] <= 0:
+            return False
+        u, v = self.grid.lens.project(in_camera)
+        if not (0 <= u < self.grid.lens.width and 0 <= v < self.grid.lens.height):
+            return False
+        return bool(self._background.depth_m[int(v), int(u)] > in_camera[2] + tolerance_m(in_camera[2]))
+
+    def _fit_floor(self, background: DepthBackground) -> None:
+        if floor := find_floor(background.depth_m, self.grid.rays):
+            if self.view and abs(floor.camera_height_m - self.view.height_m) > tolerance_m(3.0):
+                for track in self.tracks:  # their heights jump, and they have not moved
+                    track.timeline.clear()
+            self.view = Viewpoint(self.grid, floor)
+        later_s = [age_s for age_s in REFIT_AT_S if age_s > background.age_s]
+        self._fit_at_s = min([*later_s, np.inf if self.view else background.age_s + RETRY_S])
+
+    def _survey(self, background: DepthBackground, view: Viewpoint) -> None:
+        self._surveyed = True
+        everything = find_foreground(self.depth_m, np.zeros_like(self.depth_m), view)
+        labels, count = cluster(everything)
+        areas_m2 = np.bincount(labels, everything.areas_m2, count)
+        for label in np.flatnonzero((areas_m2 > SURVEY_AREA_M2[0]) & (areas_m2 < SURVEY_AREA_M2[1])):
+            body = everything[labels == label]
+            if self._estimator.estimate(body, self.depth_m, view).person_chance > SURVEY_CHANCE:
+                background.doubt(body.pixels)

@@ -1,0 +1,1 @@
+"""From both cameras' people to falls and postures."""

@@ -1,0 +1,106 @@
+"""The detector: frames in; who is up, who is down and who has just fallen out."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import Path
+
+from edge.calibration import Calibration
+from edge.colour.figures import Figure
+from edge.depth.pose import PoseEstimator
+from edge.detection import overhead
+from edge.detection.classifier import Classifier
+from edge.detection.features import ELLIPSE, FUSION_B, SKELETON, Window
+from edge.detection.observer import Observer
+from edge.frames import ColourFrame, DepthFrame, Frame
+from edge.people import Fall, Posture, Sighting
+from edge.timeline import MAX_GAP_S
+
+# A score must stay above 0 for two frames and this long: one frame's skeleton can be anywhere.
+CONFIRM_S = 0.06
+
+
+@dataclass(frozen=True, slots=True)
+class Score:
+    t: float
+    model: str
+    value: float
+    above_since_s: float | None
+
+
+class Detector:
+    def __init__(self, calibration: Calibration, models: Path) -> None:
+        self.observer = Observer(calibration, PoseEstimator(models))
+        self.scores: dict[int, Score] = {}
+        """Each person's latest."""
+        self._calibration = calibration
+        self._skeleton, self._ellipse, self._fusion = (
+            Classifier(m, models) for m in (SKELETON, ELLIPSE, FUSION_B)
+        )
+        self._overhead: dict[int, overhead.OverheadPosture] = {}
+
+    def see(self, frame: Frame, down: Collection[int] = ()) -> list[Sighting]:
+        """`down` names those who have fallen or gone down and not yet got up."""
+        self.scores = {
+            person: score for person, score in self.scores.items() if frame.t - score.t <= MAX_GAP_S
+        }
+        return (
+            self._see_depth(frame, down) if isinstance(frame, DepthFrame) else self._see_colour(frame, down)
+        )
+
+    def _see_depth(self, frame: DepthFrame, down: Collection[int]) -> list[Sighting]:
+        observer, t, sightings = self.observer, frame.t, []
+        observer.see_depth(frame, down)
+        for track in observer.people:
+            fall = None
+            if not observer.can_fuse(track, t - self._calibration.colour_delay_s):
+                fall = self._judge(self._skeleton, observer.body_window(track, t), track.person, t)
+            if track.seen_s == t or fall:
+                sightings.append(Sighting(track.person, track.posture, fall))
+        return sightings
+
+    def _see_colour(self, frame: ColourFrame, down: Collection[int]) -> list[Sighting]:
+        observer, sightings = self.observer, []
+        t = observer.see_colour(frame, down)
+        known_by_depth = {}
+        for track in observer.people:
+            if fall := self._judge(self._fusion, observer.fused_window(track, t), track.person, frame.t):
+                sightings.append(Sighting(track.person, Posture.UNSURE, fall))
+            if (link := observer.links.get(track.person)) and frame.t - track.seen_s <= MAX_GAP_S:
+                known_by_depth[link.figure] = track.posture
+
+        self._overhead = {
+            figure.person: self._overhead.get(figure.person) or overhead.OverheadPosture(self._calibration)
+            for figure in observer.figures
+        }
+        for figure in observer.figures:
+            if figure in known_by_depth:
+                if figure.person in down:
+                    sightings.append(Sighting(figure.person, known_by_depth[figure]))
+            elif figure.seen_s == t and figure.has_moved and not self._depth_sees_nobody(figure, frame.t):
+                fall = None
+                if not overhead.is_resting(figure.ellipse, self._calibration):
+                    fall = self._judge(
+                        self._ellipse, observer.figure_window(figure, t), figure.person, frame.t
+                    )
+                posture = self._overhead[figure.person].judge(figure, t, fall is not None)
+                sightings.append(Sighting(figure.person, posture, fall))
+        return sightings
+
+    def _depth_sees_nobody(self, figure: Figure, t: float) -> bool:
+        """A figure on floor that depth can see, and finds empty, is light or shadow."""
+        depth, pose = self.observer.depth, self._calibration.colour_pose
+        if not (depth and pose and t - depth.seen_s <= MAX_GAP_S):
+            return False
+        ends_m = overhead.on_plane_m(figure.ellipse.ends, pose, overhead.LYING_HEIGHT_M)
+        return ends_m is not None and depth.has_view_of(ends_m.mean(0))
+
+    def _judge(self, classifier: Classifier, window: Window, person: int, t: float) -> Fall | None:
+        value = classifier.score(window)
+        if value is None:
+            return None
+        last = self.scores.get(person)
+        since_s = None if value <= 0 else t if not last or last.above_since_s is None else last.above_since_s
+        self.scores[person] = Score(t, classifier.method.name, value, since_s)
+        return (
+            Fall(classifier.method.name, value) if since_s is not None and t - since_s >= CONFIRM_S else None
+        )

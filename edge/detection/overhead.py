@@ -1,0 +1,75 @@
+"""Whether a figure is down, from the overhead camera alone."""
+
+import numpy as np
+
+from edge.calibration import Calibration
+from edge.colour.figures import Figure, apart
+from edge.colour.silhouette import Ellipse
+from edge.geometry import Pose
+from edge.kernels import Array
+from edge.people import Posture
+
+LYING_HEIGHT_M = 0.15
+BODY_LENGTH_M = (1.15, 2.4)
+BODY_WIDTH_M = (0.2, 1.0)
+# Whoever stands or sits casts a shape on the floor that starts beside the spot below the camera and
+# points away from it. One that passes this far to the side, or this far through the spot, is lying.
+SIDEWAYS_M, THROUGH_M = 0.6, 0.55
+# Whoever is still within this share of their own length of where they fell has stayed put.
+STAYED_PUT = 0.8
+# The body comes to rest a little after the fall is seen.
+SETTLE_S = 1.0
+
+
+def on_plane_m(places: Array, pose: Pose, height_m: float) -> Array | None:
+    """Where the rays through places in the picture meet a level plane; None if any does not."""
+    rays = np.column_stack([places, np.ones(len(places))]) @ np.array(pose.rotation).T
+    reach = (height_m - pose.position_m[2]) / np.minimum(rays[:, 2:], -1e-6)
+    return pose.position_m + rays * reach if (rays[:, 2] < -0.1).all() else None
+
+
+def is_resting(ellipse: Ellipse, calibration: Calibration) -> bool:
+    pose = calibration.colour_pose
+    if not pose:
+        return False
+    for zone in calibration.rest_zones:
+        point_m = on_plane_m(np.array([[ellipse.x, ellipse.y]]), pose, zone.height_m + LYING_HEIGHT_M)
+        if point_m is not None and zone.contains(point_m[0]):
+            return True
+    return False
+
+
+def is_lying(ellipse: Ellipse, pose: Pose) -> bool:
+    """Someone who lies pointing away from the camera looks like someone standing, and is not found."""
+    ends_m = on_plane_m(ellipse.ends, pose, LYING_HEIGHT_M)
+    if ends_m is None:
+        return False
+    near, far = sorted(ends_m[:, :2] - pose.position_m[:2], key=np.linalg.norm)
+    length_m = float(np.linalg.norm(far - near))
+    width_m = length_m / ellipse.ratio
+    if not (BODY_LENGTH_M[0] < length_m < BODY_LENGTH_M[1] and BODY_WIDTH_M[0] < width_m < BODY_WIDTH_M[1]):
+        return False
+    outward = far / np.linalg.norm(far)
+    sideways_m = abs(near[0] * outward[1] - near[1] * outward[0])
+    return bool(sideways_m > SIDEWAYS_M or near @ outward < -THROUGH_M)
+
+
+class OverheadPosture:
+    """One for each figure."""
+
+    def __init__(self, calibration: Calibration) -> None:
+        self._calibration = calibration
+        self._fell_s = -np.inf
+        self._fell_at: Ellipse | None = None
+
+    def judge(self, figure: Figure, t: float, fell: bool) -> Posture:
+        ellipse, pose = figure.ellipse, self._calibration.colour_pose
+        if fell:
+            self._fell_s = t
+        if t - self._fell_s <= SETTLE_S:
+            self._fell_at = ellipse
+        if self._fell_at and apart(ellipse, self._fell_at) > STAYED_PUT * self._fell_at.major:
+            self._fell_at = None
+        if is_resting(ellipse, self._calibration):
+            return Posture.UP
+        return Posture.DOWN if self._fell_at or (pose and is_lying(ellipse, pose)) else Posture.UP

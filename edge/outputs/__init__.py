@@ -1,0 +1,1 @@
+"""The buzzer, the relay and the buttons."""

@@ -1,0 +1,99 @@
+"""A folder in the TUM RGB-D layout: `depth.txt` and `rgb.txt` list a time and a picture on each line."""
+
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from edge.cameras import Use
+from edge.errors import FallwatchError
+from edge.frames import ColourFrame, DepthFrame, Frame
+from edge.recordings.pictures import decode
+from edge.recordings.recording import CutShortError, Recording
+
+UNITS_PER_METRE = 5000.0
+LISTS = {Use.DEPTH: "depth.txt", Use.COLOUR: "rgb.txt"}
+_LINE = re.compile(r"(\S+)\s+(.+)")
+
+
+@dataclass(frozen=True, slots=True)
+class _Entry:
+    t: float
+    camera: Use
+    path: Path
+
+
+def open_tum(folder: Path, depth_scale: float | None = None) -> Recording:
+    files = {path.name.lower(): path for path in folder.iterdir()}
+    if LISTS[Use.DEPTH] not in files:
+        raise FallwatchError(
+            f"{folder}: no depth.txt here; name a recording, or a folder in the TUM RGB-D layout."
+        )
+    entries = [
+        entry for camera, name in LISTS.items() if name in files for entry in _read(files[name], camera)
+    ]
+    cameras = {entry.camera for entry in entries}
+    if Use.DEPTH not in cameras:
+        raise FallwatchError(
+            f"{files[LISTS[Use.DEPTH]]}: lists no frames; each line needs a time and a picture."
+        )
+    entries.sort(key=lambda entry: entry.t)
+    frames = partial(_frames, entries, 1000 / (depth_scale or UNITS_PER_METRE))
+    holds = Use.BOTH if Use.COLOUR in cameras else Use.DEPTH
+    return Recording(
+        frames, holds, Use.DEPTH, duration_s=max(e.t for e in entries if e.t < math.inf) - entries[0].t
+    )
+
+
+def _read(path: Path, camera: Use) -> Iterator[_Entry]:
+    try:
+        lines = path.read_text(encoding="utf-8-sig").splitlines()
+    except UnicodeDecodeError as error:
+        raise FallwatchError(f"{path}: not UTF-8 text; save it as UTF-8.") from error
+    for number, line in enumerate(map(str.strip, lines), 1):
+        if not line or line.startswith("#"):
+            continue
+        parts = _LINE.fullmatch(line)
+        try:
+            t = float(parts[1]) if parts else math.nan
+        except ValueError:
+            t = math.nan
+        if parts and math.isfinite(t):
+            yield _Entry(t, camera, path.parent / parts[2].replace("\\", "/"))
+        elif number == len(lines) > 1 and not parts and line[0].isdigit():
+            yield _Entry(math.inf, camera, path)  # the list was cut off in its last line
+        else:
+            raise FallwatchError(
+                f"{path}, line {number}: expected seconds, a space and a picture, not {line[:40]!r}."
+            )
+
+
+def _frames(entries: list[_Entry], mm_per_unit: float, use: Use) -> Iterator[Frame]:
+    chosen = [entry for entry in entries if use.includes(entry.camera)]
+    unreadable, played = [], 0
+    for entry in chosen:
+        flags = cv2.IMREAD_UNCHANGED if entry.camera is Use.DEPTH else cv2.IMREAD_COLOR
+        picture = decode(entry.path, entry.path.read_bytes(), flags) if entry.path.is_file() else None
+        if picture is None:
+            unreadable.append(entry.path)
+            continue
+        played += 1
+        if entry.camera is Use.COLOUR:
+            yield ColourFrame(entry.t - chosen[0].t, picture)
+        elif picture.ndim == 2 and picture.dtype != np.uint8:
+            yield DepthFrame(entry.t - chosen[0].t, picture * np.float32(mm_per_unit))
+        else:
+            raise FallwatchError(
+                f"{entry.path}: not a depth picture; depth.txt must list 16-bit grey PNG files."
+            )
+    if not played:
+        raise FallwatchError(f"{unreadable[0]}: missing or not a picture, like every other that is listed.")
+    if unreadable:
+        raise CutShortError(
+            f"{unreadable[0]}: missing or cut short; played {played} of {len(chosen)} frames."
+        )

@@ -1,0 +1,172 @@
+"""The command line. Each command imports what it needs when it runs, so that `--help` is quick."""
+
+import math
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from edge.cameras import Use
+from edge.errors import FallwatchError
+from models import SHIPPED
+
+app = typer.Typer(
+    help="Sees a person fall, and raises the alarm.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+Models = Annotated[Path, typer.Option(metavar="FOLDER", help="Models that `train` made.", show_default=False)]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Seed = Annotated[int, typer.Option(min=0, max=2**31, help="The same seed gives the same result.")]
+Video = Annotated[Path | None, typer.Option(metavar="OUT.mp4", help="Draw what the hub sees.")]
+Motions = Annotated[Path | None, typer.Option(metavar="FOLDER", help="Add motion capture takes (BVH).")]
+Cameras = Annotated[Use | None, typer.Option(case_sensitive=False, help="Which cameras to use.")]
+# The extra that brings each package that a hub does without.
+EXTRAS = dict.fromkeys(("sklearn", "scipy", "pybvh"), "install") | dict.fromkeys(
+    ("torch", "mujoco", "onnx", "onnxscript", "skl2onnx"), "install-training"
+)
+
+
+class Suite(StrEnum):
+    PAPER = "paper"
+    URFD = "urfd"
+    SKELETON = "skeleton"
+
+
+@app.command()
+def demo(
+    recording: Annotated[Path | None, typer.Argument(help="Play this instead of the built-in room.")] = None,
+    fast: Annotated[
+        bool, typer.Option("--fast", help="Print events at full speed, with no live view.")
+    ] = False,
+    video: Video = None,
+    models: Models = SHIPPED,
+) -> None:
+    """The whole appliance on a simulated room, with mock pins."""
+    from fallwatch.demo import run_demo
+
+    run_demo(recording, models, video, fast)
+
+
+@app.command()
+def replay(
+    path: Annotated[Path, typer.Argument(help="An MCAP recording, a TUM RGB-D folder or a video.")],
+    use: Cameras = None,
+    intrinsics: Annotated[
+        str | None,
+        typer.Option(metavar="FX,FY,CX,CY", help="The depth lens; with colour alone, the colour lens."),
+    ] = None,
+    depth_scale: Annotated[
+        float | None, typer.Option(metavar="UNITS_PER_METRE", help="What the stored depth counts in.")
+    ] = None,
+    video: Video = None,
+    as_json: Json = False,
+    models: Models = SHIPPED,
+) -> None:
+    """A recording through the loop, at full speed."""
+    from fallwatch.replay import run_replay
+
+    if depth_scale is not None and not 0 < depth_scale < math.inf:
+        raise FallwatchError(
+            f"--depth-scale {depth_scale:g}: give units per metre, such as 1000 for millimetres."
+        )
+    run_replay(path, use, intrinsics, depth_scale, video, as_json, models)
+
+
+@app.command()
+def simulate(
+    out: Annotated[
+        Path, typer.Argument(help="A folder, or for one recording a name ending in .mcap.")
+    ] = Path("runs/simulated"),
+    count: Annotated[int, typer.Option(min=1, help="How many recordings.")] = 1,
+    activity: Annotated[
+        str, typer.Option(help="fall, daily, any, or one activity or take by name.")
+    ] = "fall",
+    framing: Annotated[str, typer.Option(help="How depth sees it: clear, edge, hidden or any.")] = "clear",
+    stay: Annotated[
+        float, typer.Option(min=0, max=3600, metavar="SECONDS", help="Keep the last pose.")
+    ] = 1.0,
+    seed: Seed = 0,
+    motions: Motions = None,
+) -> None:
+    """Make recordings, with their ground truth and true calibration."""
+    from fallwatch.simulate import run_simulate
+
+    run_simulate(out, count, activity, framing, stay, seed, motions)
+
+
+@app.command()
+def train(
+    out: Annotated[Path, typer.Argument(help="The folder for the models and their cards.")] = Path(
+        "runs/models"
+    ),
+    seed: Seed = 0,
+    motions: Motions = None,
+    work: Annotated[Path, typer.Option(metavar="FOLDER", help="Lets a stopped run go on.")] = Path(
+        "runs/work"
+    ),
+    quick: Annotated[bool, typer.Option("--quick", help="Poor models in minutes, to try the steps.")] = False,
+) -> None:
+    """Make every model from a seed."""
+    from training import train as training
+
+    training.train(out, work, seed, motions, quick)
+    print(f"The models and their cards are in {out}. Use them with --models.")
+
+
+@app.command()
+def evaluate(
+    suite: Annotated[Suite, typer.Argument(case_sensitive=False)],
+    folder: Annotated[Path | None, typer.Argument(help="The data set, for urfd and skeleton.")] = None,
+    use: Cameras = None,
+    as_json: Json = False,
+    seed: Seed = 0,
+    models: Models = SHIPPED,
+) -> None:
+    """Score the models."""
+    from fallwatch import evaluate as scoring
+
+    if use and suite is not Suite.URFD:
+        raise FallwatchError(f"--use: the {suite} suite has no choice of cameras; leave it out.")
+    if suite is Suite.PAPER:
+        if folder:
+            raise FallwatchError(f"{folder}: the paper suite simulates its own data; leave the folder out.")
+        scoring.report_paper(models, seed, as_json)
+    elif not (folder and folder.is_dir()):
+        raise FallwatchError(f"{folder or suite}: no such folder; name the one that holds the data set.")
+    elif suite is Suite.URFD:
+        scoring.report_urfd(folder, models, use or Use.DEPTH, as_json)
+    else:
+        scoring.report_skeleton(folder, models, as_json)
+
+
+@app.command()
+def bench(
+    as_json: Json = False,
+    scenes: Annotated[int, typer.Option(min=1, help="How many simulated falls to time.")] = 6,
+    seed: Seed = 0,
+    models: Models = SHIPPED,
+) -> None:
+    """Time a frame pair through the whole loop."""
+    from fallwatch.bench import run_bench
+
+    run_bench(models, scenes, seed, as_json)
+
+
+def main() -> None:
+    try:
+        app()
+    except FallwatchError as error:
+        sys.exit(str(error))
+    except OSError as error:
+        sys.exit(f"{error.filename or 'fallwatch'}: {error.strerror or error}.")
+    except ModuleNotFoundError as error:
+        if error.name not in EXTRAS:
+            raise
+        sys.exit(
+            f"{error.name} is not installed, and this command needs it; run `make {EXTRAS[error.name]}`."
+        )

@@ -1,0 +1,96 @@
+"""Fitting the four PCA + RBF-SVM classifiers, scoring them, and exporting them."""
+
+import warnings
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from skl2onnx import to_onnx
+from sklearn.decomposition import PCA
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC
+
+from edge.detection.features import FUSION_A, FUSION_B, VALUES_PER_STEP, Block, Method
+from edge.kernels import Array
+from edge.timeline import STEPS
+from training.episodes import EPISODES_PER_SHARD, Label
+
+# Each block's share of the distance between two windows, however many values it has.
+WEIGHTS = {Block.JOINTS: 1.0, Block.MEASURES: 1.0, Block.ELLIPSE: 0.4, Block.OUTLINE: 0.7, Block.MATCH: 0.3}
+COMPONENTS = {"skeleton": 32, "ellipse": 20, "fusion_a": 44, "fusion_b": 44}
+PENALTY = 3.0
+FIRST_NEGATIVES = 8000
+MINING_ROUNDS = 2
+FOUND_WITHIN_S = 1.5
+
+
+@dataclass(frozen=True)
+class Windows:
+    """In order of episode, then of time."""
+
+    episodes: Array
+    times_s: Array
+    labels: Array
+    inputs: Array
+    landings_s: Array
+    """For each episode; NaN where nobody falls."""
+
+    @classmethod
+    def load(cls, shards: list[Path], method: Method) -> "Windows":
+        tables, landings_s = [], []
+        for index, shard in enumerate(shards):
+            with np.load(shard) as stored:
+                table = stored[(FUSION_B if method is FUSION_A else method).name]
+                table[:, 0] += index * EPISODES_PER_SHARD
+                tables.append(table[:, : 3 + method.size])
+                landings_s.append(stored["landings_s"])
+        rows = np.concatenate(tables)
+        return cls(rows[:, 0].astype(int), rows[:, 1], rows[:, 2], rows[:, 3:], np.concatenate(landings_s))
+
+
+def fit(method: Method, windows: Windows, seed: int) -> Pipeline:
+    """Most windows are plainly no fall. The SVM starts on a few, and is then shown those it finds hard."""
+    rng = np.random.default_rng(seed)
+    falls, others = (np.flatnonzero(windows.labels == label) for label in (Label.FALL, Label.OTHER))
+    chosen = np.r_[falls, rng.permutation(others)[:FIRST_NEGATIVES]]
+    scaler = StandardScaler().fit(windows.inputs[chosen])
+    for_each_value = [(block, STEPS * VALUES_PER_STEP[block]) for block in method.blocks]
+    scaler.scale_ *= np.concatenate([np.full(size, np.sqrt(size) / WEIGHTS[b]) for b, size in for_each_value])
+    pca = PCA(COMPONENTS[method.name], svd_solver="full").fit(scaler.transform(windows.inputs[chosen]))
+    points = pca.transform(scaler.transform(windows.inputs))
+    svm = SVC(C=PENALTY, gamma=1 / float(points[chosen].var(0).sum()), cache_size=1000)
+    svm.fit(points[chosen], windows.labels[chosen] == Label.FALL)
+    for _ in range(MINING_ROUNDS):
+        chosen = np.union1d(chosen, others[svm.decision_function(points[others]) > -1])
+        svm.fit(points[chosen], windows.labels[chosen] == Label.FALL)
+    return make_pipeline(scaler, pca, svm)
+
+
+def score(model: Pipeline, windows: Windows) -> dict[str, float]:
+    """By episode, counting only those in which this classifier had a window to judge."""
+    fires = model.decision_function(windows.inputs) > 0
+    in_time = np.abs(windows.times_s - windows.landings_s[windows.episodes]) <= FOUND_WITHIN_S
+    daily = np.isnan(windows.landings_s)[windows.episodes]
+
+    def count(rows: Array) -> int:
+        return len(np.unique(windows.episodes[rows]))
+
+    return {
+        "episodes": len(windows.landings_s),
+        "falls": int(np.isfinite(windows.landings_s).sum()),
+        "falls_judged": count(windows.labels == Label.FALL),
+        "falls_judged_and_found": count(
+            fires & in_time & np.isin(windows.episodes, windows.episodes[windows.labels == Label.FALL])
+        ),
+        "daily_judged": count(daily),
+        "daily_flagged": count(daily & fires),
+        "support_vectors": len(model[-1].support_),
+    }
+
+
+def export(method: Method, model: Pipeline, path: Path) -> None:
+    sample = np.zeros((1, method.size), np.float32)
+    with warnings.catch_warnings(action="ignore", category=FutureWarning):  # skl2onnx reads old attributes
+        exported = to_onnx(model, sample, name=method.name, target_opset=18)
+    path.write_bytes(exported.SerializeToString())

@@ -1,0 +1,115 @@
+"""The paper's experiment, on simulated clips: its features, its protocol and its hard cases."""
+
+from dataclasses import dataclass
+from itertools import cycle, islice
+from pathlib import Path
+
+import numpy as np
+from sklearn.compose import ColumnTransformer
+from sklearn.decomposition import PCA
+from sklearn.model_selection import RepeatedStratifiedKFold
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC
+
+from edge.depth.pose import PoseEstimator
+from edge.detection.features import VALUES_PER_STEP, Block, Method, Window, figure_blocks
+from edge.detection.observer import Observer
+from edge.frames import DepthFrame
+from edge.kernels import Array
+from edge.progress import progress
+from edge.timeline import STEPS, WINDOW_S
+from simulator.clip import Clip, load_clips
+from simulator.scene import Framing, compose
+from simulator.shoot import Shoot
+
+SAMPLES, FOLDS, REPEATS, COMPONENTS = 40, 5, 25, 10
+PENALTY = 10.0
+# Of every five clips, one is at the edge of the depth camera's view and one behind furniture.
+FRAMINGS = (Framing.CLEAR, Framing.EDGE, Framing.CLEAR, Framing.HIDDEN, Framing.CLEAR)
+# The paper's general activity has sitting and lying on a couch, and no lying on the floor.
+NOT_GENERAL_ACTIVITY = ("lie-floor-front", "lie-floor-back")
+METHODS = (
+    Method("skeleton", (Block.JOINTS,)),
+    Method("ellipse", (Block.ELLIPSE,)),
+    Method("fusion_a", (Block.JOINTS, Block.ELLIPSE)),
+    Method("fusion_b", (Block.JOINTS, Block.ELLIPSE, Block.MATCH)),
+)
+# Josemans, Englebienne and Kröse, VISAPP 2013, table 1.
+PUBLISHED = {
+    "skeleton": (0.969, 0.926),
+    "ellipse": (0.907, 1.0),
+    "fusion_a": (0.921, 0.92),
+    "fusion_b": (0.984, 0.987),
+}
+
+
+@dataclass(frozen=True)
+class Rates:
+    tpr: float
+    tnr: float
+    tpr_variance: float
+    tnr_variance: float
+    without_window: int
+    """Clips in which a camera had nobody to offer. They count as "no fall"."""
+    paper_tpr: float
+    paper_tnr: float
+
+
+def evaluate_paper(models: Path, seed: int) -> dict[str, Rates]:
+    rng, estimator = np.random.default_rng((seed, 4)), PoseEstimator(models)
+    clips = [clip for clip in load_clips() if not clip.script.captions]
+    falls = [clip for clip in clips if clip.is_fall]
+    others = [clip for clip in clips if not clip.is_fall and clip.script.name not in NOT_GENERAL_ACTIVITY]
+    cases: list[tuple[Clip, Framing]] = []
+    for group in (falls, others):
+        shuffled = [group[index] for index in rng.permutation(len(group))]
+        cases += islice(zip(cycle(shuffled), cycle(FRAMINGS)), SAMPLES)
+    windows = [_window(*case, rng, estimator) for case in progress(cases, "Simulating clips", len(cases))]
+    is_fall = np.array([clip.is_fall for clip, _ in cases])
+    return {method.name: _cross_validate(method, windows, is_fall, seed) for method in METHODS}
+
+
+def _window(clip: Clip, framing: Framing, rng: np.random.Generator, estimator: PoseEstimator) -> Window:
+    """A fall's first second, or the second that leads up to an activity's key moment."""
+    scene, script, starts_s = compose(clip, rng, framing), clip.script, 0.5
+    end_s = starts_s + (script.key_s if script.fall_s is None else script.fall_s + WINDOW_S)
+    shoot = Shoot(scene, int(rng.integers(2**31)), end_s + 1, starts_s, depth_fps=15, small=True)
+    observer = Observer(scene.calibration, estimator)
+    for frame in shoot.frames():
+        if isinstance(frame, DepthFrame):
+            observer.see_depth(frame)
+        elif observer.see_colour(frame) >= end_s:
+            break
+    # As in the paper there is one person: the largest body, and the largest silhouette.
+    window: Window = {Block.MATCH: np.zeros(STEPS)}
+    if figure := max(observer.figures, key=lambda each: each.silhouette.area, default=None):
+        window |= figure_blocks(figure.timeline.window(end_s)) if figure.timeline.covers(end_s, end_s) else {}
+    if track := max(observer.people, key=lambda each: (each.seen_s, each.cloud.area_m2), default=None):
+        window |= observer.body_window(track, end_s)
+        if link := observer.links.get(track.person):
+            window[Block.MATCH] = link.matches.window(end_s).ravel()
+    return window
+
+
+def _cross_validate(method: Method, windows: list[Window], is_fall: Array, seed: int) -> Rates:
+    rows = [method.inputs(window) for window in windows]
+    is_whole = np.array([row is not None for row in rows])
+    inputs = np.array([np.zeros(method.size) if row is None else row for row in rows])
+    rates = []
+    folds = RepeatedStratifiedKFold(n_splits=FOLDS, n_repeats=REPEATS, random_state=seed)
+    for train, test in folds.split(inputs, is_fall):
+        train = train[is_whole[train]]
+        model = make_pipeline(_features(method), SVC(C=PENALTY)).fit(inputs[train], is_fall[train])
+        says_fall = np.zeros(len(inputs), bool)
+        says_fall[is_whole] = model.predict(inputs[is_whole])
+        rates.append((says_fall[test][is_fall[test]].mean(), 1 - says_fall[test][~is_fall[test]].mean()))
+    (tpr, tnr), (tpr_variance, tnr_variance) = np.mean(rates, 0).tolist(), np.var(rates, 0).tolist()
+    return Rates(tpr, tnr, tpr_variance, tnr_variance, int((~is_whole).sum()), *PUBLISHED[method.name])
+
+
+def _features(method: Method) -> ColumnTransformer:
+    """Ten principal components of the skeleton, with the other values appended."""
+    joints = STEPS * VALUES_PER_STEP[Block.JOINTS] if Block.JOINTS in method.blocks else 0
+    skeleton = make_pipeline(StandardScaler(), PCA(COMPONENTS, svd_solver="full"))
+    return ColumnTransformer([("skeleton", skeleton, list(range(joints)))], remainder=StandardScaler())
