@@ -12,7 +12,7 @@ demo: install
 	$(BIN)/fallwatch demo
 
 test: install
-	$(BIN)/pytest
+	$(BIN)/pytest --ignore tests/training
 
 test-training: install-training
 	$(BIN)/pytest tests/training

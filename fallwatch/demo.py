@@ -32,7 +32,8 @@ from simulator.clip import load_clips
 from simulator.scene import compose
 from simulator.shoot import Shoot
 
-ROOM_SEED = 0
+# A room in which both cameras see the whole story.
+ROOM_SEED = 64
 ALARM_SHOWN_S = 3.0
 REDRAW_S = 0.15
 STATE_STYLES = {

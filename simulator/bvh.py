@@ -1,6 +1,7 @@
 """Motion capture takes as clips."""
 
 from pathlib import Path
+from tempfile import NamedTemporaryFile
 
 import numpy as np
 import pybvh
@@ -27,7 +28,11 @@ def load_takes(folder: Path) -> list[Clip]:
 
 def load_take(path: Path) -> Clip:
     try:
-        take = pybvh.read_bvh_file(path, world_up="+y", warn_on_world_up_disagreement=False)
+        # pybvh reads only a name that ends in lower case, and stumbles on a byte order mark.
+        with NamedTemporaryFile("w", suffix=".bvh") as clean:
+            clean.write(path.read_text(encoding="utf-8-sig"))
+            clean.flush()
+            take = pybvh.read_bvh_file(clean.name, world_up="+y", warn_on_world_up_disagreement=False)
         positions = take.node_positions()[..., [2, 0, 1]]
     except (ValueError, IndexError, KeyError, OSError) as error:
         raise FallwatchError(f"{path}: not a whole BVH file; export it again or remove it.") from error

@@ -53,6 +53,19 @@ class Clip:
     def is_fall(self) -> bool:
         return self.script.fall_s is not None
 
+    def paced(self, speed: float) -> "Clip":
+        """The same motion, this many times as fast."""
+        script = self.script
+        times = {
+            "key_s": script.key_s / speed,
+            "fall_s": script.fall_s and script.fall_s / speed,
+            "captions": tuple((at_s / speed, text) for at_s, text in script.captions),
+        }
+        rig_m = [
+            rig_at(self.rig_m, t) for t in np.arange(0, self.duration_s + 1e-6, speed / CLIP_FPS).tolist()
+        ]
+        return Clip(script.model_copy(update=times), np.array(rig_m))
+
 
 def rig_at(rig_m: Array, t: float) -> Array:
     """The pose at any time. Before the first frame and after the last, the body is still."""

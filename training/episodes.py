@@ -15,6 +15,7 @@ from edge.frames import DepthFrame
 from edge.kernels import Array
 from edge.recordings.recording import Truth
 from edge.skeleton import TRUNK
+from simulator.baking.repertoire import bake, leave
 from simulator.clip import Clip
 from simulator.scene import Framing, compose
 from simulator.shoot import Shoot
@@ -23,6 +24,10 @@ from training.motions import Motions, excerpt
 EPISODES_PER_SHARD = 100
 # The three ways in which the detector looks at a person. Fusion A learns from fusion B's windows.
 SOURCES = (SKELETON, ELLIPSE, FUSION_B)
+# The hard cases are the slow fall and the brisk lying down, so clips are played toward those.
+FALL_SPEEDS, DAILY_SPEEDS = (0.8, 1.1), (0.9, 1.45)
+# Whoever walks out of the picture shrinks to a trailing leg, and people do that all day.
+LEAVING_SHARE, TAKES_SHARE = 0.14, 0.16
 WINDOW_EVERY_S = 0.095
 # A window that ends this close about the landing shows a fall.
 FALL_FROM_S, FALL_UNTIL_S = -0.1, 0.35
@@ -88,8 +93,7 @@ def make_shard(motions: Motions, models: Path, seed: int, held_out: bool, index:
     rows: dict[Method, list[Array]] = {source: [] for source in SOURCES}
     landings_s = []
     for episode in range(EPISODES_PER_SHARD):
-        clip = excerpt(takes, rng) if takes and rng.random() < 0.2 else own[rng.integers(len(own))]
-        shoot, calibration = _stage(clip, rng)
+        shoot, calibration = _stage(_choose(own, takes, rng), rng)
         truth, taken_s = shoot.truth, dict.fromkeys(SOURCES, -np.inf)
         landings_s.append(truth.falls[0].landed_s if truth.falls else np.nan)
         for glimpse in glimpses(shoot, calibration, estimator):
@@ -101,7 +105,15 @@ def make_shard(motions: Motions, models: Path, seed: int, held_out: bool, index:
     np.savez(path, landings_s=landings_s, allow_pickle=False, **tables)
 
 
+def _choose(own: list[Clip], takes: list[Clip], rng: np.random.Generator) -> Clip:
+    source = rng.random()
+    if source < LEAVING_SHARE:
+        return bake("leave", leave, rng)
+    return excerpt(takes, rng) if takes and source > 1 - TAKES_SHARE else own[rng.integers(len(own))]
+
+
 def _stage(clip: Clip, rng: np.random.Generator) -> tuple[Shoot, Calibration]:
+    clip = clip.paced(rng.uniform(*(FALL_SPEEDS if clip.is_fall else DAILY_SPEEDS)))
     scene = compose(clip, rng, list(Framing)[rng.choice(3, p=(0.55, 0.3, 0.15))])
     starts_s = 0.3
     if rng.random() < 0.35:  # in view from the first frame, and perhaps about to fall

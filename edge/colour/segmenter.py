@@ -49,7 +49,7 @@ class Segmenter:
         self._since_snapshot_s += elapsed_s
         if self._since_learning_s < LEARN_EVERY_S:
             return
-        busy = cv2.dilate(self.mask | people, _MARGIN)
+        busy = cv2.dilate(cv2.bitwise_or(self.mask, people), _MARGIN)
         _learn(
             self._model.mean.reshape(3, -1),
             self._variance,

@@ -39,7 +39,7 @@ class Tracker:
         # People in view choose first, so that a visitor who walks past is not taken for someone lost there.
         ranks: tuple[list[Track], ...] = ([], [], [])
         for track in self.tracks:
-            lost = t - track.seen_s > elapsed_s + FORGET_THING_S
+            lost = int(t - track.seen_s > elapsed_s + FORGET_THING_S)
             ranks[lost if track.is_person or track.person in down else 2].append(track)
         for rivals in filter(None, ranks):
             owners = _claim(t, rivals, cloud, labels, areas_m2, free)

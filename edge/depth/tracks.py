@@ -1,10 +1,11 @@
 """One thing in the depth foreground, followed over time: is it a person, and are they down?"""
 
+import math
+
 import numpy as np
 
 from edge.depth.foreground import Cloud
 from edge.depth.pose import BodyPose
-from edge.kernels import Array
 from edge.people import Posture
 from edge.skeleton import JOINTS, TRUNK
 from edge.timeline import Timeline
@@ -14,12 +15,15 @@ from edge.timeline import Timeline
 HEIGHT_QUANTILES = np.array([0.98, 0.75, 0.5, 0.1])
 SKELETON_VALUES = 3 * JOINTS
 MEASURES = len(HEIGHT_QUANTILES) + 2
+_AREA = -2
 
-# Evidence is seconds of looking like a person, less seconds of looking like a thing.
+# A scrap smaller than this tells nothing. The heel of someone leaving looks like the heel of someone lying
+# just out of view, and far surfaces flicker in such scraps.
+TELLING_AREA_M2, TELLING_PIXELS = 0.1, 70
+# Evidence is seconds of looking like a person, less seconds of looking like a thing. It fades on scraps.
 PERSON_AFTER_S = 0.12
 EVIDENCE_RANGE_S = (-0.2, 2.0)
-# A scrap this small is too little to tell anything from.
-TELLING_AREA_M2 = 0.08
+FADE_PER_S = 0.1
 # Something that has never moved this far may be furniture, and must look much more like a person.
 MOVED_M = 0.3
 EVEN_CHANCE_MOVED, EVEN_CHANCE_UNMOVED = 0.4, 0.85
@@ -37,49 +41,54 @@ class Track:
         self.timeline = Timeline()
         self.is_person = False
         self.has_moved = False
-        self.posture = Posture.UNSURE
-        self.seen_s = t
         self._born_at_m = cloud.points_m.mean(0)
         self._evidence_s = 0.0
         self._down_chance = pose.down_chance
+        self._measure(cloud, pose)
+        self.posture = Posture.UNSURE
         self.see(t, cloud, pose, 0.0)
-
-    @property
-    def trunk_m(self) -> Array:
-        return self.joints_m[TRUNK].mean(0)
 
     def see(self, t: float, cloud: Cloud, pose: BodyPose, elapsed_s: float) -> None:
         self.seen_s, self.cloud, self.joints_m = t, cloud, pose.joints_m
-        heights_m = np.sort(cloud.points_m[:, 2])[(HEIGHT_QUANTILES * len(cloud)).astype(int)]
-        self.top_m, area_m2 = float(heights_m[0]), cloud.area_m2
-        self._sample = np.concatenate(
-            [pose.joints_m.ravel(), heights_m, [np.sqrt(area_m2), pose.down_chance]]
-        )
-        self.timeline.add(t, self._sample)
-
-        telling = area_m2 >= TELLING_AREA_M2
-        if telling and not self.has_moved:
-            self.has_moved = bool(np.linalg.norm(cloud.points_m.mean(0) - self._born_at_m) > MOVED_M)
-        self._weigh(pose.person_chance, elapsed_s * min(1.0, area_m2 / TELLING_AREA_M2))
-        self._down_chance += min(1.0, elapsed_s / POSTURE_SMOOTHING_S) * (
-            pose.down_chance - self._down_chance
-        )
-        if self._down_chance > DOWN_ABOVE and self.top_m < DOWN_TOP_BELOW_M:
-            self.posture = Posture.DOWN
-        elif self._down_chance < UP_BELOW and self.top_m > UP_TOP_ABOVE_M and telling:
-            self.posture = Posture.UP
-        elif self.posture is Posture.UP and self.top_m <= UP_TOP_ABOVE_M:
-            self.posture = Posture.UNSURE
+        self.centre_m, self.trunk_m = cloud.points_m.mean(0), pose.joints_m[TRUNK].mean(0)
+        area_m2 = cloud.area_m2
+        if area_m2 >= TELLING_AREA_M2 and len(cloud) >= TELLING_PIXELS:
+            self.has_moved = self.has_moved or math.dist(self.centre_m, self._born_at_m) > MOVED_M
+            self._measure(cloud, pose)
+            self._judge_posture(pose.down_chance, elapsed_s)
+            even = EVEN_CHANCE_MOVED if self.has_moved else EVEN_CHANCE_UNMOVED
+            self._weigh(elapsed_s * (pose.person_chance - even) / (1 - even))
+        else:
+            self._weigh(-elapsed_s * FADE_PER_S)
+            if self.posture is Posture.UP:
+                self.posture = Posture.UNSURE
+        self._record(t, area_m2)
 
     def miss(self, t: float) -> None:
         if t - self.seen_s <= HELD_S:
-            unseen = self._sample.copy()
-            unseen[-2] = 0
-            self.timeline.add(t, unseen)
+            self._record(t, 0.0)
 
-    def _weigh(self, person_chance: float, elapsed_s: float) -> None:
-        even = EVEN_CHANCE_MOVED if self.has_moved else EVEN_CHANCE_UNMOVED
-        change_s = elapsed_s * (person_chance - even) / (1 - even)
+    def _measure(self, cloud: Cloud, pose: BodyPose) -> None:
+        heights_m = np.sort(cloud.points_m[:, 2])[(HEIGHT_QUANTILES * len(cloud)).astype(int)]
+        self.top_m, self.middle_m = float(heights_m[0]), float(heights_m[2])
+        self._sample = np.concatenate([pose.joints_m.ravel(), heights_m, [0, pose.down_chance]])
+
+    def _record(self, t: float, area_m2: float) -> None:
+        """The last telling sample, with how much shows now."""
+        sample = self._sample.copy()
+        sample[_AREA] = math.sqrt(area_m2)
+        self.timeline.add(t, sample)
+
+    def _judge_posture(self, down_chance: float, elapsed_s: float) -> None:
+        self._down_chance += min(1.0, elapsed_s / POSTURE_SMOOTHING_S) * (down_chance - self._down_chance)
+        if self._down_chance > DOWN_ABOVE and self.top_m < DOWN_TOP_BELOW_M:
+            self.posture = Posture.DOWN
+        elif self._down_chance < UP_BELOW and self.top_m > UP_TOP_ABOVE_M:
+            self.posture = Posture.UP
+        elif self.posture is Posture.UP and down_chance > DOWN_ABOVE:
+            self.posture = Posture.UNSURE
+
+    def _weigh(self, change_s: float) -> None:
         self._evidence_s = min(max(self._evidence_s + change_s, EVIDENCE_RANGE_S[0]), EVIDENCE_RANGE_S[1])
         if self._evidence_s >= PERSON_AFTER_S:
             self.is_person = True

@@ -1,5 +1,6 @@
 """The detector: frames in; who is up, who is down and who has just fallen out."""
 
+import math
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 from edge.calibration import Calibration
 from edge.colour.figures import Figure
 from edge.depth.pose import PoseEstimator
+from edge.depth.tracks import Track
 from edge.detection import overhead
 from edge.detection.classifier import Classifier
 from edge.detection.features import ELLIPSE, FUSION_B, SKELETON, Window
@@ -17,6 +19,8 @@ from edge.timeline import MAX_GAP_S
 
 # A score must stay above 0 for two frames and this long: one frame's skeleton can be anywhere.
 CONFIRM_S = 0.06
+# Depth finds a spot empty if nothing that it cannot name is this near: that may be part of a body.
+EMPTY_WITHIN_M = 1.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,8 +58,10 @@ class Detector:
             fall = None
             if not observer.can_fuse(track, t - self._calibration.colour_delay_s):
                 fall = self._judge(self._skeleton, observer.body_window(track, t), track.person, t)
+            if self._is_resting(track):
+                fall = None
             if track.seen_s == t or fall:
-                sightings.append(Sighting(track.person, track.posture, fall))
+                sightings.append(Sighting(track.person, self._posture(track), fall))
         return sightings
 
     def _see_colour(self, frame: ColourFrame, down: Collection[int]) -> list[Sighting]:
@@ -63,10 +69,11 @@ class Detector:
         t = observer.see_colour(frame, down)
         known_by_depth = {}
         for track in observer.people:
-            if fall := self._judge(self._fusion, observer.fused_window(track, t), track.person, frame.t):
+            fall = self._judge(self._fusion, observer.fused_window(track, t), track.person, frame.t)
+            if fall and not self._is_resting(track):
                 sightings.append(Sighting(track.person, Posture.UNSURE, fall))
             if (link := observer.links.get(track.person)) and frame.t - track.seen_s <= MAX_GAP_S:
-                known_by_depth[link.figure] = track.posture
+                known_by_depth[link.figure] = self._posture(track)
 
         self._overhead = {
             figure.person: self._overhead.get(figure.person) or overhead.OverheadPosture(self._calibration)
@@ -86,13 +93,25 @@ class Detector:
                 sightings.append(Sighting(figure.person, posture, fall))
         return sightings
 
+    def _posture(self, track: Track) -> Posture:
+        return Posture.UP if self._is_resting(track) else track.posture
+
+    def _is_resting(self, track: Track) -> bool:
+        """Both what is measured and what is estimated are over a bed or sofa, and on top of it."""
+        return any(
+            track.middle_m > zone.height_m and zone.contains(track.trunk_m) and zone.contains(track.centre_m)
+            for zone in self._calibration.rest_zones
+        )
+
     def _depth_sees_nobody(self, figure: Figure, t: float) -> bool:
         """A figure on floor that depth can see, and finds empty, is light or shadow."""
         depth, pose = self.observer.depth, self._calibration.colour_pose
         if not (depth and pose and t - depth.seen_s <= MAX_GAP_S):
             return False
         ends_m = overhead.on_plane_m(figure.ellipse.ends, pose, overhead.LYING_HEIGHT_M)
-        return ends_m is not None and depth.has_view_of(ends_m.mean(0))
+        if ends_m is None or not depth.has_view_of(spot_m := ends_m.mean(0)):
+            return False
+        return all(math.dist(track.centre_m[:2], spot_m[:2]) > EMPTY_WITHIN_M for track in depth.tracks if not track.is_person)
 
     def _judge(self, classifier: Classifier, window: Window, person: int, t: float) -> Fall | None:
         value = classifier.score(window)

@@ -26,7 +26,7 @@ _LOCAL_ONLY = {"protocol_whitelist": "file"}
 def open_video(path: Path, depth_scale: float | None = None) -> Recording:
     with _open(path) as container:
         stream = container.streams.video[0]
-        size, duration_s = (stream.width, stream.height), _stated_length_s(container)
+        size, duration_s = (stream.cctx.width, stream.cctx.height), _stated_length_s(container)
     check_size(path, *size)
     if size != URFD_SIZE_PX:
         return Recording(partial(_plain_frames, path), Use.COLOUR, Use.COLOUR, duration_s=duration_s)
@@ -48,7 +48,7 @@ def _open(path: Path) -> av.container.InputContainer:
         raise FallwatchError(problem) from error
     # FFmpeg also opens a photo as a video of one frame, and a text as a film of its lines.
     is_still = container.format.name in ("tty", "image2") or container.format.name.endswith("_pipe")
-    if is_still or not container.streams.video or not container.streams.video[0].codec_context:
+    if is_still or not container.streams.video or not container.streams.video[0].cctx:
         container.close()
         raise FallwatchError(problem)
     return container

@@ -27,6 +27,13 @@ def _walk(actor: Actor) -> None:
     actor.walk(actor.rng.uniform(2, 4), actor.rng.uniform(-3, 3))
 
 
+def leave(actor: Actor) -> None:
+    """Far enough to pass out of any camera's view."""
+    actor.walk(1.0, stop=False)
+    actor.mark()
+    actor.walk(4.0, actor.rng.normal(0, 0.8), stop=False)
+
+
 def _gesture(actor: Actor) -> None:
     rng = actor.rng
     for _ in range(6):

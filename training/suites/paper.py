@@ -25,6 +25,9 @@ from simulator.shoot import Shoot
 
 SAMPLES, FOLDS, REPEATS, COMPONENTS = 40, 5, 25, 10
 PENALTY = 10.0
+# The skeleton is in metres. One standard deviation of an appended value counts as this many.
+APPENDED_M = 0.15
+STEP_S = WINDOW_S / (STEPS - 1)
 # Of every five clips, one is at the edge of the depth camera's view and one behind furniture.
 FRAMINGS = (Framing.CLEAR, Framing.EDGE, Framing.CLEAR, Framing.HIDDEN, Framing.CLEAR)
 # The paper's general activity has sitting and lying on a couch, and no lying on the floor.
@@ -71,9 +74,13 @@ def evaluate_paper(models: Path, seed: int) -> dict[str, Rates]:
 
 
 def _window(clip: Clip, framing: Framing, rng: np.random.Generator, estimator: PoseEstimator) -> Window:
-    """A fall's first second, or the second that leads up to an activity's key moment."""
+    """The second up to an activity's key moment, or a fall's first second. The paper's falls were all over
+    within that; where ours are slower, the window moves on until it holds the landing.
+    """
     scene, script, starts_s = compose(clip, rng, framing), clip.script, 0.5
-    end_s = starts_s + (script.key_s if script.fall_s is None else script.fall_s + WINDOW_S)
+    end_s = starts_s + (
+        script.key_s if script.fall_s is None else max(script.fall_s + WINDOW_S, script.key_s + STEP_S)
+    )
     shoot = Shoot(scene, int(rng.integers(2**31)), end_s + 1, starts_s, depth_fps=15, small=True)
     observer = Observer(scene.calibration, estimator)
     for frame in shoot.frames():
@@ -111,5 +118,7 @@ def _cross_validate(method: Method, windows: list[Window], is_fall: Array, seed:
 def _features(method: Method) -> ColumnTransformer:
     """Ten principal components of the skeleton, with the other values appended."""
     joints = STEPS * VALUES_PER_STEP[Block.JOINTS] if Block.JOINTS in method.blocks else 0
-    skeleton = make_pipeline(StandardScaler(), PCA(COMPONENTS, svd_solver="full"))
-    return ColumnTransformer([("skeleton", skeleton, list(range(joints)))], remainder=StandardScaler())
+    skeleton = ("skeleton", PCA(COMPONENTS, svd_solver="full"), list(range(joints)))
+    return ColumnTransformer(
+        [skeleton], remainder=StandardScaler(), transformer_weights={"remainder": APPENDED_M}
+    )

@@ -1,0 +1,33 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from hypothesis import settings
+
+import fallwatch.cli
+
+settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(params=range(4))
+def rng(request):
+    return np.random.default_rng(request.param)
+
+
+@pytest.fixture
+def run(monkeypatch, capsys):
+    """The command line, in this process, as a finished subprocess would look."""
+
+    def run_command(*arguments):
+        monkeypatch.setattr(sys, "argv", ["fallwatch", *map(str, arguments)])
+        with pytest.raises(SystemExit) as exit_:
+            fallwatch.cli.main()
+        out, err = capsys.readouterr()
+        code = exit_.value.code
+        if isinstance(code, str):
+            code, err = 1, f"{err}{code}\n"
+        return subprocess.CompletedProcess(arguments, code, out, err)
+
+    return run_command

@@ -1,0 +1,123 @@
+"""Simulated rooms through the whole loop, with the shipped models."""
+
+from contextlib import closing
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from edge.alarm.timing import Timing
+from edge.calibration import Calibration
+from edge.cameras import Use
+from edge.frames import ColourFrame, DepthFrame
+from edge.loop import play
+from edge.outputs.panel import Panel
+from simulator.scene import Framing
+from tests.scenes import uncalibrated, clip_named, events_of, names, new_loop, shoot, until_key, watch
+
+FALL_STORY = ["fall", "checking", "alarm"]
+BRISK = Timing(down_too_long_s=8, checking_s=6)
+
+
+def test_a_fall_closes_the_relay_and_sounds_the_buzzer():
+    take = shoot("trip-walking", stay_s=22)
+    loop, buzzing_s, closed_s = new_loop(take), [], []
+    with closing(Panel.on_mock_pins()) as panel:
+        for _ in play(loop, take.frames(), panel):
+            buzzing_s += [loop.now_s] * int(panel.buzzer.pin.state)
+            closed_s += [loop.now_s] * int(panel.relay.pin.state)
+    landed_s = take.truth.falls[0].landed_s
+    assert buzzing_s[0] == pytest.approx(landed_s, abs=1)
+    assert closed_s[0] == pytest.approx(landed_s + 20, abs=1)
+    assert closed_s[-1] == loop.now_s
+    assert len([t for t in buzzing_s if t < closed_s[0]]) < len([t for t in buzzing_s if t >= closed_s[0]])
+
+
+@pytest.mark.parametrize(
+    ("use", "model"), [(Use.BOTH, "fusion_b"), (Use.DEPTH, "skeleton"), (Use.COLOUR, "ellipse")]
+)
+def test_either_camera_alone_keeps_the_room_watched(use, model):
+    runs = [watch(shoot(clip_named("trip-walking", n), n, stay_s=7), use, timing=BRISK) for n in range(4)]
+    found = [events for events in runs if names(events) == FALL_STORY and events[0].detail["model"] == model]
+    assert len(found) >= (2 if use is Use.COLOUR else 4)
+
+
+def test_both_single_models_run_while_the_cameras_pose_is_unknown():
+    take = shoot("trip-walking", stay_s=7)
+    loop, models, events = new_loop(take, calibration=uncalibrated(take), timing=BRISK), set(), []
+    for step in play(loop, take.frames()):
+        events += step.events
+        models |= {score.model for score in loop.detector.scores.values()}
+    assert models == {"skeleton", "ellipse"}
+    assert names(events) == FALL_STORY
+
+
+def test_depth_carries_on_when_the_light_goes_out():
+    take = shoot("slip-walking", stay_s=7)
+    frames = (
+        replace(f, bgr=f.bgr // 50) if isinstance(f, ColourFrame) and f.t > 1.5 else f for f in take.frames()
+    )
+    events = events_of(new_loop(take, timing=BRISK), frames)
+    assert names(events) == FALL_STORY
+    assert events[0].detail["model"] == "skeleton"
+
+
+@pytest.mark.parametrize("fps", [8, 15, 30])
+def test_the_frame_rate_does_not_matter(fps):
+    take = shoot("topple-standing", seed=1, fps=fps)
+    fall, *_ = watch(take, Use.DEPTH)
+    assert fall.t == pytest.approx(take.truth.falls[0].landed_s, abs=0.6)
+
+
+@pytest.mark.parametrize("name", ["faint-standing", "faint-chair"])
+def test_a_fall_is_found_with_no_calibration_and_the_person_in_view_from_the_start(name):
+    clip = clip_named(name)
+    take = shoot(clip, seed=2, stay_s=7, clip_starts_s=1 - clip.script.fall_s)
+    assert names(watch(take, Use.DEPTH, uncalibrated(take), BRISK)) == FALL_STORY
+
+
+@pytest.mark.parametrize("framing", [Framing.EDGE, Framing.HIDDEN])
+def test_a_fall_that_depth_hardly_sees_still_alarms(framing):
+    runs = [watch(shoot("slip-walking", seed, 16, framing), timing=BRISK) for seed in range(3)]
+    assert all("alarm" in names(events) for events in runs)
+
+
+def test_lying_down_gently_and_staying_there_alarms_with_no_fall():
+    take = shoot(until_key(clip_named("lie-floor-back")), stay_s=85, fps=5)
+    assert names(watch(take)) == ["down", "checking", "alarm"]
+
+
+def test_someone_who_is_already_down_at_the_start_alarms():
+    clip = clip_named("trip-walking")
+    take = shoot(clip, stay_s=18, clip_starts_s=-clip.duration_s)
+    assert names(watch(take, Use.DEPTH, timing=BRISK)) == ["down", "checking", "alarm"]
+
+
+def test_neither_background_absorbs_someone_who_is_down():
+    take = shoot("trip-walking", stay_s=50, fps=5)
+    loop = new_loop(take)
+    events_of(loop, take.frames())
+    observer = loop.detector.observer
+    (track,) = observer.people
+    assert loop.now_s - track.seen_s < 0.5
+    assert observer.links[track.person].matches.at(loop.now_s)[0] > 0.3
+
+
+def test_getting_up_after_a_fall_is_a_quiet_notice():
+    clip = clip_named("trip-walking")
+    there_and_back = replace(clip, rig_m=np.concatenate([clip.rig_m, np.repeat(clip.rig_m[::-1], 2, axis=0)]))
+    assert names(watch(shoot(there_and_back, stay_s=20))) == ["fall", "checking", "recovered"]
+
+
+@pytest.mark.parametrize("name", ["walk", "bend", "squat", "sit-chair", "sit-sofa", "lie-sofa", "lie-bed"])
+def test_daily_life_and_resting_bring_no_event(name):
+    assert watch(shoot(until_key(clip_named(name)), stay_s=12), timing=BRISK) == []
+
+
+def test_going_blind_after_a_fall_is_trouble_and_ends_in_alarm():
+    take = shoot("trip-walking")
+    frames = list(take.frames(Use.DEPTH))
+    back = DepthFrame(frames[-1].t + 30, frames[-1].depth_mm)
+    events = events_of(new_loop(take, Use.DEPTH), [*frames, back])
+    assert names(events) == ["fall", "checking", "trouble", "alarm", "trouble_cleared"]
+    assert events[2].detail["trouble"] == "depth_silent"
