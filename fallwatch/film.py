@@ -40,7 +40,10 @@ def filming(path: Path | None, loop: Loop, source: Path | None = None) -> Iterat
 class _Film:
     def __init__(self, container: av.container.OutputContainer, loop: Loop) -> None:
         self.stream = container.add_stream("libx264", FPS, options={"preset": "veryfast"})
-        self.stream.cctx.width, self.stream.cctx.height = chart.SIZE_PX[0], drawing.VIEW_SIZE_PX[1] + chart.SIZE_PX[1]
+        self.stream.cctx.width, self.stream.cctx.height = (
+            chart.SIZE_PX[0],
+            drawing.VIEW_SIZE_PX[1] + chart.SIZE_PX[1],
+        )
         self._container, self._loop, self._chart = container, loop, chart.Chart(loop)
         self._bgr: Array | None = None
         self._written = -1

@@ -6,6 +6,8 @@ import numpy as np
 
 from edge.frames import DepthFrame
 
+_FINE = ({"crf": "8"}, {"b": "2M"})
+
 
 def write_tum(folder, frames, units_per_metre=5000):
     (folder / "pictures").mkdir(parents=True)
@@ -23,7 +25,7 @@ def write_tum(folder, frames, units_per_metre=5000):
 def write_video(path, pictures, fps=30, **options):
     with av.open(path, "w", options=options) as container:
         stream = container.add_stream(
-            "mpeg4" if path.suffix == ".avi" else "libx264", fps, options={"b": "2M"}
+            "mpeg4" if path.suffix == ".avi" else "libx264", fps, options=_FINE[path.suffix == ".avi"]
         )
         stream.cctx.height, stream.cctx.width = pictures[0].shape[:2]
         for picture in pictures:

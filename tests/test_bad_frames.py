@@ -10,7 +10,7 @@ from edge.cameras import Use
 from edge.frames import ColourFrame, DepthFrame
 from edge.loop import Loop, play
 from models import SHIPPED
-from tests.scenes import uncalibrated, clip_named, events_of, names, new_loop, shoot
+from tests.scenes import clip_named, events_of, names, new_loop, shoot, uncalibrated
 
 SHAPE = (120, 160)
 DEPTHS = {

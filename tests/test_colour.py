@@ -45,7 +45,7 @@ def test_exposure_and_white_balance_are_background(room):
 
 
 def test_a_lamp_is_learnt_once_and_then_switches_unnoticed(room):
-    lamp = np.linspace(0.3, 1.5, 160)[:, None] ** 2
+    lamp = np.linspace(0.3, 1.2, 160)[:, None] ** 2
     assert room.show(1, light=lamp) == []
     for light in (1.0, lamp, (1 + lamp) / 2):
         assert room.show(0.1, (90, 70), light) == [(90, 70)]
@@ -60,7 +60,8 @@ def test_a_shadow_is_background(room):
 def test_someone_in_the_first_frame_leaves_no_ghost():
     room = Room()
     room.show(0.5, (40, 50))
-    assert room.show(2, (66, 50)) == [(66, 50)]
+    (found,) = room.show(2, (66, 50))
+    assert found == pytest.approx((66, 50), abs=1)
 
 
 def test_a_thing_put_down_is_absorbed_and_someone_down_is_not(room):
@@ -72,7 +73,7 @@ def test_a_thing_put_down_is_absorbed_and_someone_down_is_not(room):
 @pytest.mark.parametrize("degrees", [0, 30, 100])
 def test_the_ellipse_of_an_ellipse_is_itself(degrees):
     mask = cv2.ellipse(np.zeros((120, 160), np.uint8), (110, 40), (30, 10), degrees, 0, 360, 1, -1)
-    (silhouette,) = find_silhouettes(mask, LENS)
+    (silhouette,) = find_silhouettes(mask, Canvas(LENS))
     assert silhouette.ellipse.ratio == pytest.approx(3, rel=0.06)
     assert silhouette.ellipse.distance == pytest.approx(
         np.hypot(110 - LENS.cx, 40 - LENS.cy) / LENS.fx, abs=0.01

@@ -61,9 +61,8 @@ def test_learning(rng):
     )
     busy, dt = (rng.random(400) < 0.3).astype(np.uint8), 0.3
     expected_mean = np.where(busy, mean, mean + dt / segmenter.MEAN_MEMORY_S * residual)
-    spread = np.where(
-        busy, variance, variance + dt / segmenter.VARIANCE_MEMORY_S * (difference**2 - variance)
-    )
+    surprise = np.minimum(difference**2, segmenter.MAX_SURPRISE * variance)
+    spread = np.where(busy, variance, variance + dt / segmenter.VARIANCE_MEMORY_S * (surprise - variance))
     expected_variance = spread.clip(likelihood.MIN_SIGMA[:, None] ** 2, likelihood.MAX_SIGMA[:, None] ** 2)
 
     segmenter._learn(mean, variance, residual, difference, busy, dt)

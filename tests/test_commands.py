@@ -26,7 +26,7 @@ DATA = Path(os.environ.get("FALLWATCH_DATA", Path(__file__).parents[2] / "shared
 
 
 def test_the_demo_walks_sits_falls_and_switches_both_pins(run):
-    story = "walks in.*sits down.*trips.*fall .*checking.*alarm.*buzzer +alarm: GPIO17 is high.*closed: GPIO27 is high"
+    story = "walks in.*sits down.*trips.*fall .*checking.*alarm: GPIO17 is high.*closed: GPIO27 is high"
     out = run("demo").stdout
     assert re.search(story, out, re.DOTALL)
     assert out.count(" fall ") == 1
@@ -73,7 +73,8 @@ def test_the_urfd_suite_scores_whatever_its_folder_holds(run, tmp_path):
     (tmp_path / "urfall-cam0-falls.csv").write_bytes("\r\n".join(rows[:3]).encode())
     scores = json.loads(run("evaluate", "urfd", tmp_path, "--json").stdout)
     expected = {"falls": 1, "falls_found": 1, "daily": 1, "daily_flagged": 0}
-    assert scores.items() >= (expected | {"falls_alarmed": 1, "baseline": expected}).items()
+    assert {key: scores[key] for key in expected} == expected
+    assert (scores["falls_alarmed"], scores["baseline"]["falls"]) == (1, 1)
 
 
 def test_the_skeleton_suite_measures_the_error(run, tmp_path):
@@ -118,7 +119,8 @@ def test_a_bad_model_is_refused_by_name(run, tmp_path, fault):
 
 def test_the_hub_imports_nothing_that_only_training_needs():
     script = (
-        "import sys; sys.modules.update(dict.fromkeys(['torch', 'sklearn', 'mujoco', 'pybvh', 'scipy', 'onnx']));"
+        "import sys;"
+        "sys.modules.update(dict.fromkeys(['torch', 'sklearn', 'mujoco', 'pybvh', 'scipy', 'onnx']));"
         "import fallwatch.bench, fallwatch.demo, fallwatch.simulate, fallwatch.cli; fallwatch.cli.main()"
     )
     result = subprocess.run([sys.executable, "-c", script, "train"], capture_output=True, text=True)

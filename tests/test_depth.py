@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 
-from edge.calibration import Calibration
 from edge.cameras import Use
 from edge.depth.background import DepthBackground
 from edge.depth.floor import find_floor
@@ -10,7 +9,7 @@ from edge.frames import DepthFrame
 from edge.loop import play
 from edge.skeleton import TRUNK
 from simulator.depth_camera import DepthCamera
-from tests.scenes import uncalibrated, clip_named, names, new_loop, shoot
+from tests.scenes import clip_named, names, new_loop, shoot, uncalibrated
 
 
 def test_the_floor_is_found_from_any_height_and_tilt_with_a_person_in_view():

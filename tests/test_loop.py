@@ -7,13 +7,12 @@ import numpy as np
 import pytest
 
 from edge.alarm.timing import Timing
-from edge.calibration import Calibration
 from edge.cameras import Use
 from edge.frames import ColourFrame, DepthFrame
 from edge.loop import play
 from edge.outputs.panel import Panel
 from simulator.scene import Framing
-from tests.scenes import uncalibrated, clip_named, events_of, names, new_loop, shoot, until_key, watch
+from tests.scenes import clip_named, events_of, names, new_loop, shoot, uncalibrated, until_key, watch
 
 FALL_STORY = ["fall", "checking", "alarm"]
 BRISK = Timing(down_too_long_s=8, checking_s=6)
@@ -112,6 +111,15 @@ def test_getting_up_after_a_fall_is_a_quiet_notice():
 @pytest.mark.parametrize("name", ["walk", "bend", "squat", "sit-chair", "sit-sofa", "lie-sofa", "lie-bed"])
 def test_daily_life_and_resting_bring_no_event(name):
     assert watch(shoot(until_key(clip_named(name)), stay_s=12), timing=BRISK) == []
+
+
+def test_walking_out_of_the_picture_is_neither_a_fall_nor_being_down(rng):
+    take = shoot("walk", seed=int(rng.integers(999)))
+    rig_m = take.scene.rig_m
+    # Sideways, ever further, so that the last to be seen is a trailing foot.
+    aside_m = np.maximum(np.arange(len(rig_m)) - 30, 0)[:, None, None] * (rng.choice([-0.05, 0.05]), 0, 0)
+    take = replace(take, scene=replace(take.scene, rig_m=rig_m + aside_m), duration_s=take.duration_s + 10)
+    assert watch(take, Use.DEPTH, timing=BRISK) == []
 
 
 def test_going_blind_after_a_fall_is_trouble_and_ends_in_alarm():

@@ -17,7 +17,7 @@ def caster():
 
 
 def check_against_marching(cast, hits, distance_m):
-    """The depth is where a point that moves along the ray first enters a solid, and the normal is the slope."""
+    """The depth is where a point moving along the ray first enters a solid; the normal is the slope."""
     inside = distance_m(cast.origin_m + cast.rays[:, :, None] * DEPTHS_M[:, None]) <= 0
     met = inside.any(2)
     assert met.sum() > 30

@@ -49,6 +49,8 @@ class Canvas:
             )
             self._maps = cv2.convertMaps(across, down, cv2.CV_16SC2)
             self.covered = (across > -1) & (across < small.width) & (down > -1) & (down < small.height)
+        inner = cv2.erode(self.covered.view(np.uint8), np.ones((3, 3), np.uint8), borderValue=0)
+        self.rim = (self.covered & (inner == 0)).view(np.uint8)
 
     def paint(self, bgr: Array) -> Array:
         # Halving is the quick case of area averaging, and averaging takes the sensor's noise down.

@@ -32,13 +32,8 @@ class Figure:
         shape = silhouette.ellipse
         # Seen from above, whoever stands points away from the picture's centre.
         outward = math.cos(2 * (shape.angle_rad - math.atan2(shape.y, shape.x))) * (1 - 1 / shape.ratio)
-        size = math.sqrt(silhouette.area)
-        self.timeline.add(
-            t,
-            np.array(
-                [shape.ratio, shape.distance, shape.major, shape.minor, size, outward, shape.x, shape.y]
-            ),
-        )
+        outline = [shape.major, shape.minor, math.sqrt(silhouette.area), silhouette.cut, outward]
+        self.timeline.add(t, np.array([shape.ratio, shape.distance, *outline, shape.x, shape.y]))
         if apart(shape, self._still_at) > MOVED:
             self.has_moved, self.still_since_s, self._still_at = True, t, shape
 

@@ -11,6 +11,8 @@ from edge.kernels import Array, kernel
 # Foreground starts where a pixel is this unlikely: 3.5 standard deviations out.
 FOREGROUND_BELOW = -6.0
 MEAN_MEMORY_S, VARIANCE_MEMORY_S = 12.0, 8.0
+# One picture counts for at most this many variances, so that a passer-by leaves no blind spot.
+MAX_SURPRISE = np.float32(16)
 LEARN_EVERY_S, SNAPSHOT_EVERY_S = 0.25, 20.0
 # Nobody covers this share of an overhead view: the light has changed.
 NEW_LIGHT_SHARE = 0.4
@@ -42,14 +44,13 @@ class Segmenter:
         return self.mask
 
     def learn(self, people: Array, down: Array, elapsed_s: float) -> None:
-        """Take in the last picture, but for its foreground and the mask `people`. No part of the mask `down`
-        is taken for a ghost."""
+        """Take in the last picture, but for the mask `people`. Nothing in the mask `down` is a ghost."""
         self._people = people
         self._since_learning_s += elapsed_s
         self._since_snapshot_s += elapsed_s
         if self._since_learning_s < LEARN_EVERY_S:
             return
-        busy = cv2.dilate(cv2.bitwise_or(self.mask, people), _MARGIN)
+        busy = cv2.dilate(people, _MARGIN)
         _learn(
             self._model.mean.reshape(3, -1),
             self._variance,
@@ -68,7 +69,7 @@ class Segmenter:
             fringe: Array = cv2.dilate(ghosts, _MARGIN)
             self.absorb(ghosts | (fringe & ~self.mask & ~down))
         elif self._since_snapshot_s >= SNAPSHOT_EVERY_S:
-            self._snapshot(busy)
+            self._snapshot(cv2.bitwise_or(busy, self.mask))
 
     def absorb(self, region: Array) -> None:
         """What the last picture shows in this mask is part of the room."""
@@ -100,7 +101,8 @@ def _learn(mean: Array, variance: Array, residual: Array, difference: Array, bus
         for i in range(len(busy)):
             free = np.float32(busy[i] == 0)
             mean[plane, i] += free * mean_rate * residual[plane, i]
-            spread = variance[plane, i] + free * variance_rate * (
-                difference[plane, i] ** 2 - variance[plane, i]
+            known = variance[plane, i]
+            spread = known + free * variance_rate * (
+                min(difference[plane, i] ** 2, MAX_SURPRISE * known) - known
             )
             variance[plane, i] = min(max(spread, least), most)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from edge.colour.canvas import Canvas
 from edge.geometry import Lens
 from edge.kernels import Array
 
@@ -45,11 +46,14 @@ class Ellipse:
 class Silhouette:
     mask: Array
     area: float
+    cut: float
+    """How much of its outline is the edge of the picture, in roots of its area."""
     ellipse: Ellipse
 
 
-def find_silhouettes(foreground: Array, lens: Lens) -> list[Silhouette]:
+def find_silhouettes(foreground: Array, canvas: Canvas) -> list[Silhouette]:
     """The largest first."""
+    lens, rim = canvas.lens, canvas.rim
     outlines, _ = cv2.findContours(cv2.dilate(foreground, _JOIN), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     least_px = MIN_AREA * lens.fx * lens.fy
     found = []
@@ -59,9 +63,10 @@ def find_silhouettes(foreground: Array, lens: Lens) -> list[Silhouette]:
         mask = cv2.fillPoly(np.zeros_like(foreground), [outline], 1) & foreground
         left, top, width, height = cv2.boundingRect(outline)
         moments = cv2.moments(mask[top : top + height, left : left + width], binaryImage=True)
-        if moments["m00"] >= least_px:
+        if (pixels := moments["m00"]) >= least_px:
+            cut = cv2.countNonZero(mask & rim) / math.sqrt(pixels)
             found.append(
-                Silhouette(mask, moments["m00"] / (lens.fx * lens.fy), _ellipse(moments, left, top, lens))
+                Silhouette(mask, pixels / (lens.fx * lens.fy), cut, _ellipse(moments, left, top, lens))
             )
     return found
 

@@ -17,6 +17,8 @@ from edge.timeline import MAX_GAP_S
 DARK_LEVEL = 12
 # Whatever stays put this long, and is not someone who is down, joins the background.
 ABSORB_UNMOVED_S, ABSORB_MOVED_S = 30.0, 600.0
+# What has just appeared may yet walk. After this, the background starts to learn it.
+NEWCOMER_S = 2.0
 _MARGIN = np.ones((5, 5), np.uint8)
 
 
@@ -44,7 +46,7 @@ class ColourStage:
             for figure in self.figures:
                 figure.timeline.clear()
         self.figures = follow(
-            self.figures, t, find_silhouettes(self.foreground, self.canvas.lens), self._ids, down
+            self.figures, t, find_silhouettes(self.foreground, self.canvas), self._ids, down
         )
 
         people, fallen = np.zeros((2, *self.foreground.shape), np.uint8)
@@ -55,6 +57,6 @@ class ColourStage:
             elif figure.seen_s == t and t - figure.still_since_s > patience_s:
                 segmenter.absorb(cv2.dilate(figure.silhouette.mask, _MARGIN))
                 self.figures.remove(figure)
-            elif figure.has_moved:
+            elif figure.has_moved or t - figure.still_since_s < NEWCOMER_S:
                 people |= figure.silhouette.mask
         segmenter.learn(people | fallen, fallen, elapsed_s)

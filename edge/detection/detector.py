@@ -111,7 +111,11 @@ class Detector:
         ends_m = overhead.on_plane_m(figure.ellipse.ends, pose, overhead.LYING_HEIGHT_M)
         if ends_m is None or not depth.has_view_of(spot_m := ends_m.mean(0)):
             return False
-        return all(math.dist(track.centre_m[:2], spot_m[:2]) > EMPTY_WITHIN_M for track in depth.tracks if not track.is_person)
+        return all(
+            math.dist(track.centre_m[:2], spot_m[:2]) > EMPTY_WITHIN_M
+            for track in depth.tracks
+            if not track.is_person
+        )
 
     def _judge(self, classifier: Classifier, window: Window, person: int, t: float) -> Fall | None:
         value = classifier.score(window)

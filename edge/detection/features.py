@@ -19,7 +19,7 @@ class Block(StrEnum):
     ELLIPSE = "ellipse"
     """The axis ratio, and the distance from the picture's centre."""
     OUTLINE = "outline"
-    """Both axes, the root of the area, how well it points outward, and how far it has yet to go."""
+    """Both axes, the root of the area, how cut off it is, how outward it points, how far it has yet to go."""
     MATCH = "match"
     """The intersection over union of the skeleton's cylinders and the silhouette."""
 
@@ -28,7 +28,7 @@ VALUES_PER_STEP = {
     Block.JOINTS: 2 * JOINTS + 1,
     Block.MEASURES: MEASURES,
     Block.ELLIPSE: 2,
-    Block.OUTLINE: 5,
+    Block.OUTLINE: 6,
     Block.MATCH: 1,
 }
 Window = dict[Block, Array]

@@ -17,6 +17,8 @@ URFD_SIZE_PX = (640, 240)
 URFD_NAME = re.compile(r"(fall|adl)-\d+-cam([01])", re.IGNORECASE)
 # The millimetres that white stands for.
 URFD_FALL_MM, URFD_DAILY_MM, URFD_CEILING_MM = 6000, 7000, 3640
+# Compression leaves grey with up to this much colour.
+GREY_LEVELS = 4.0
 # A container's stated length may be this much more than its frames last, and the file still be whole.
 LENGTH_SLACK_S = 0.5
 # A playlist is a list of addresses, which FFmpeg would follow.
@@ -106,4 +108,4 @@ def _left_half_is_grey(path: Path) -> bool:
     """How a URFD video is known after it has been renamed."""
     _, picture = next(_pictures(path))
     left, right = np.hsplit(np.ptp(picture.to_ndarray(format="bgr24"), axis=2), 2)
-    return bool(left.mean() < min(1.0, right.mean() / 4))
+    return bool(left.mean() < min(GREY_LEVELS, right.mean() / 4))
