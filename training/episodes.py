@@ -25,9 +25,11 @@ EPISODES_PER_SHARD = 100
 # The three ways in which the detector looks at a person. Fusion A learns from fusion B's windows.
 SOURCES = (SKELETON, ELLIPSE, FUSION_B)
 # The hard cases are the slow fall and the brisk lying down, so clips are played toward those.
-FALL_SPEEDS, DAILY_SPEEDS = (0.8, 1.1), (0.9, 1.45)
+FALL_SPEEDS, DAILY_SPEEDS = (0.88, 1.1), (0.9, 1.45)
 # Whoever walks out of the picture shrinks to a trailing leg, and people do that all day.
-LEAVING_SHARE, TAKES_SHARE = 0.14, 0.16
+LEAVING_SHARE, TAKES_SHARE = 0.1, 0.14
+# What looks most like a fall is shown most.
+EMPHASIS = {"lie-floor-front": 3.0, "lie-floor-back": 2.5, "kneel": 1.5, "walk": 0.4, "gesture": 0.3}
 WINDOW_EVERY_S = 0.095
 # A window that ends this close about the landing shows a fall.
 FALL_FROM_S, FALL_UNTIL_S = -0.1, 0.35
@@ -109,7 +111,10 @@ def _choose(own: list[Clip], takes: list[Clip], rng: np.random.Generator) -> Cli
     source = rng.random()
     if source < LEAVING_SHARE:
         return bake("leave", leave, rng)
-    return excerpt(takes, rng) if takes and source > 1 - TAKES_SHARE else own[rng.integers(len(own))]
+    if takes and source > 1 - TAKES_SHARE:
+        return excerpt(takes, rng)
+    weights = np.array([EMPHASIS.get(clip.script.name, 1.0) for clip in own])
+    return own[rng.choice(len(own), p=weights / weights.sum())]
 
 
 def _stage(clip: Clip, rng: np.random.Generator) -> tuple[Shoot, Calibration]:

@@ -17,8 +17,8 @@ from edge.frames import ColourFrame, DepthFrame, Frame
 from edge.people import Fall, Posture, Sighting
 from edge.timeline import MAX_GAP_S
 
-# A score must stay above 0 for two frames and this long: one frame's skeleton can be anywhere.
-CONFIRM_S = 0.06
+# A score must stay above 0 this long. A fall stays in the window for a second; a bad skeleton does not.
+CONFIRM_S = 0.18
 # Depth finds a spot empty if nothing that it cannot name is this near: that may be part of a body.
 EMPTY_WITHIN_M = 1.0
 
