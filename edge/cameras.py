@@ -10,3 +10,11 @@ class Use(StrEnum):
 
     def includes(self, other: "Use") -> bool:
         return self in (other, Use.BOTH)
+
+
+class DepthModel(StrEnum):
+    AUTO = "auto"
+    KINECT_V2 = "kinect_v2"
+    REALSENSE = "realsense"
+    KINECT_V1 = "kinect_v1"
+    NONE = "none"

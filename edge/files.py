@@ -1,7 +1,8 @@
 """Writing a file whole or not at all."""
 
+import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 
@@ -11,6 +12,18 @@ def replacing(path: Path) -> Iterator[Path]:
     unfinished = path.with_name(f".{path.stem}.part{path.suffix}")
     try:
         yield unfinished
+        _flush(unfinished)
         unfinished.replace(path)
+        _flush(path.parent)
     finally:
-        unfinished.unlink(missing_ok=True)
+        with suppress(OSError):
+            unfinished.unlink()
+
+
+def _flush(path: Path) -> None:
+    """To the disk itself, so that a power cut leaves the old file or the new."""
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from edge.cameras import Use
+from edge.geometry import Lens
 from edge.kernels import Array
 
 
@@ -14,6 +16,8 @@ class DepthFrame:
 
     t: float
     depth_mm: Array
+    lens: Lens | None = None
+    """If the camera tells it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,3 +27,7 @@ class ColourFrame:
 
 
 Frame = DepthFrame | ColourFrame
+
+
+def camera_of(frame: Frame) -> Use:
+    return Use.DEPTH if isinstance(frame, DepthFrame) else Use.COLOUR

@@ -13,9 +13,10 @@ from edge.detection.detector import Detector
 from edge.events import Command, Event
 from edge.frames import Frame
 from edge.outputs.panel import Panel
-from edge.outputs.signals import Signals, signals_for
-from edge.supervision import Supervisor
+from edge.outputs.signals import Signals
+from edge.supervision.supervisor import Supervisor
 from edge.timeline import MAX_GAP_S
+from edge.troubles import Faults, Trouble
 
 TICK_S = 0.1
 # A frame up to this old has come out of order. One that is older means that its clock has been set back.
@@ -28,11 +29,13 @@ class Loop:
     """Frames, time and commands in; events and signals out. It does no I/O."""
 
     def __init__(
-        self, calibration: Calibration, models: Path, cameras: Use, timing: Timing | None = None
+        self, calibration: Calibration, models: Path, cameras: Use | None, timing: Timing | None = None
     ) -> None:
         self.detector = Detector(calibration, models)
         self.alarm = Alarm(timing)
-        self.supervisor = Supervisor(cameras, self.detector.observer)
+        self.supervisor = Supervisor(cameras, calibration)
+        self.faults: Faults = {}
+        """What the devices say is wrong. Whoever runs the loop keeps it up to date."""
         self.now_s = -math.inf
         """Never runs backwards, whatever the frames say."""
         self._set_back_s = 0.0
@@ -40,7 +43,7 @@ class Loop:
 
     @property
     def signals(self) -> Signals:
-        return signals_for(self.alarm, bool(self.supervisor.troubles))
+        return Signals.of(self.alarm, bool(self.supervisor.troubles))
 
     def step(self, t: float, frame: Frame | None = None, commands: Iterable[Command] = ()) -> list[Event]:
         """Call with each frame at its own time, and with none when a tick has passed without one."""
@@ -51,12 +54,20 @@ class Loop:
         self.now_s = max(self.now_s, t)
         sightings = []
         if frame and t > self._frame_s.get(type(frame), -math.inf):
-            self._frame_s[type(frame)] = t
-            sightings = self.detector.see(replace(frame, t=t), self.alarm.roll.casualties)
-        else:
-            frame = None
-        events = self.supervisor.check(self.now_s, frame)
-        return events + self.alarm.step(self.now_s, sightings, commands, self.supervisor.is_blind)
+            self._frame_s[type(frame)], frame = t, replace(frame, t=t)
+            sightings = self.detector.see(frame, self.alarm.roll.casualties)
+            self.supervisor.see(frame, self.detector.observer)
+        return self._supervise() + self.alarm.step(self.now_s, sightings, commands, self.supervisor.is_blind)
+
+    def _supervise(self) -> list[Event]:
+        supervisor, observer = self.supervisor, self.detector.observer
+        was_moved = Trouble.DEPTH_MOVED in supervisor.troubles
+        events = supervisor.check(self.now_s, self.faults)
+        if events:
+            observer.calibration = supervisor.calibration
+        if was_moved != (Trouble.DEPTH_MOVED in supervisor.troubles):
+            observer.start_afresh(Use.DEPTH)  # its floor and background are of another view
+        return events
 
 
 @dataclass(frozen=True, slots=True)

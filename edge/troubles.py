@@ -1,15 +1,58 @@
-"""Every way in which the hub can fail to see, with what to do about it."""
+"""The catalogue of troubles: every way in which the hub can fail at its job, and what to do about it."""
 
+from collections.abc import Iterable
 from enum import Enum
 
 
 class Trouble(Enum):
-    DEPTH_SILENT = "The depth camera sends no pictures: check its cable and power."
-    DEPTH_EMPTY = "The depth camera measures nothing: uncover it, and point it into the room."
-    NO_FLOOR = "No floor in view: tilt the depth camera until a square metre shows."
-    COLOUR_SILENT = "The colour camera sends no pictures: check its cable, power and network."
-    TOO_DARK = "Too dark for the colour camera, and no depth camera can see: turn on a light."
+    NO_CAMERA = "No camera is set up", "name one in the settings"
+    DEPTH_SILENT = "The depth camera sends no pictures", "check its cable and its power"
+    DEPTH_MISSING = "No depth camera is plugged in", 'plug it in, or set depth.camera to "none"'
+    DEPTH_LIBRARY = "The depth camera's library is not installed", "install it as docs/hardware.md says"
+    DEPTH_DRIVER = "The depth camera's driver has failed", "replug the camera, on a USB 3 port"
+    DEPTH_FROZEN = "The depth camera repeats one picture", "replug it"
+    DEPTH_COVERED = "The depth camera measures nothing", "uncover it, and point it into the room"
+    DEPTH_MOVED = "The depth camera has been moved or blocked", "put it back as it was"
+    NO_FLOOR = "No floor is in view", "tilt the depth camera until a square metre shows"
+    COLOUR_SILENT = "The colour camera sends no pictures", "check its power, its cable and its address"
+    COLOUR_PASSWORD = "The colour camera refuses the name or password", "correct them in the settings"
+    COLOUR_GARBLED = "What the colour camera sends is not video", "check the stream's path in colour.url"
+    COLOUR_FROZEN = "The colour camera repeats one picture", "switch it off and on"
+    COLOUR_COVERED = "The colour camera shows a blank", "uncover it, and wipe its lens"
+    COLOUR_MOVED = "The colour camera has been moved", "put it back as it was"
+    TOO_DARK = "It is too dark for the colour camera, and no depth camera can see", "turn on a light"
+    NO_OUTPUT = "Nothing can sound the alarm", "set up a buzzer, the sound output or a nurse call relay"
+    OUTPUT_FAILED = "An output does not work", "check its cable, and its name in the settings"
+    BUTTON_FAILED = "A button cannot be read", "check its cable or battery, and its name in the settings"
+    DISK = "The disk is full or cannot be written", "free some space or replace it; alarms still work"
+    STORE_DAMAGED = "A stored file was damaged and has been set aside", "check the disk"
+    CALIBRATION = "The calibration cannot be read, and the hub watches without it", "replace the file"
+    SOFTWARE = "A part of the hub has stopped", "restart the hub, and report the fault with its log"
+
+    def __init__(self, text: str, remedy: str) -> None:
+        self.text, self.remedy = text, remedy
 
     @property
     def key(self) -> str:
         return self.name.lower()
+
+    def explain(self, detail: str = "") -> str:
+        return f"{self.text}{f' ({detail})' if detail else ''}: {self.remedy}."
+
+
+Faults = dict[Trouble, str]
+"""What is wrong now, each with any detail. No detail may hold a secret."""
+
+
+def merged(parts: Iterable[Faults]) -> Faults:
+    details: dict[Trouble, dict[str, None]] = {}
+    for part in parts:
+        for trouble, detail in part.items():
+            details.setdefault(trouble, {})[detail] = None
+    return {trouble: "; ".join(filter(None, each)) for trouble, each in details.items()}
+
+
+class DeviceError(Exception):
+    def __init__(self, trouble: Trouble, detail: str = "") -> None:
+        super().__init__(trouble, detail)
+        self.trouble, self.detail = trouble, detail

@@ -69,6 +69,6 @@ class Chart:
         write(strip, loop.alarm.state.value, (100, 22), STATES[loop.alarm.state])
         write(strip, self._model, (220, 22), CYAN)
         write(strip, f"buzzer: {signals.sound.name.lower()}", (420, 22))
-        write(strip, f"relay: {'closed' if signals.relay_closed else 'open'}", (580, 22))
+        write(strip, f"relay: {'closed' if signals.state is State.ALARM else 'open'}", (580, 22))
         write(strip, " ".join(sorted(trouble.key for trouble in loop.supervisor.troubles)), (720, 22), AMBER)
         return strip

@@ -10,6 +10,7 @@ import typer
 
 from edge.cameras import Use
 from edge.errors import FallwatchError
+from edge.events import Action
 from models import SHIPPED
 
 app = typer.Typer(
@@ -20,6 +21,7 @@ app = typer.Typer(
 )
 
 Models = Annotated[Path, typer.Option(metavar="FOLDER", help="Models that `train` made.", show_default=False)]
+Config = Annotated[Path | None, typer.Option(metavar="FILE", help="The settings, if not the system's.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Seed = Annotated[int, typer.Option(min=0, max=2**31, help="The same seed gives the same result.")]
 Video = Annotated[Path | None, typer.Option(metavar="OUT.mp4", help="Draw what the hub sees.")]
@@ -50,6 +52,64 @@ def demo(
     from fallwatch.demo import run_demo
 
     run_demo(recording, models, video, fast)
+
+
+@app.command()
+def run(config: Config = None, models: Models = SHIPPED) -> None:
+    """The appliance."""
+    from edge.settings_file import load_settings
+    from fallwatch.run import run_hub
+
+    run_hub(load_settings(config), models)
+
+
+@app.command()
+def tell(
+    action: Annotated[Action, typer.Argument(case_sensitive=False)],
+    minutes: Annotated[int | None, typer.Option(min=1, max=120, help="How long to pause.")] = None,
+    config: Config = None,
+) -> None:
+    """Resolve, acknowledge or pause the hub that is running."""
+    from edge.settings_file import load_settings
+    from fallwatch.tell import tell_hub
+
+    tell_hub(load_settings(config), action, minutes)
+
+
+@app.command()
+def doctor(
+    config: Config = None,
+    test_alarm: Annotated[bool, typer.Option("--test-alarm", help="Switch the outputs on briefly.")] = False,
+    models: Models = SHIPPED,
+) -> None:
+    """Check the settings, models, disk, outputs and cameras."""
+    from fallwatch.doctor import run_doctor
+
+    if not run_doctor(config, models, test_alarm):
+        raise typer.Exit(1)
+
+
+@app.command()
+def record(
+    out: Annotated[Path, typer.Argument(help="A new file that ends in .mcap.")],
+    seconds: Annotated[int, typer.Option(min=1, max=86_400, help="How long to record.")] = 60,
+    config: Config = None,
+    models: Models = SHIPPED,
+) -> None:
+    """Record the cameras, for `replay`."""
+    from edge.settings_file import load_settings
+    from fallwatch.record import run_record
+
+    run_record(load_settings(config), out, seconds, models)
+
+
+@app.command(hidden=True)
+def stopped(config: Config = None) -> None:
+    """For the service: drop the health relays."""
+    from edge.settings_file import load_settings
+    from fallwatch.run import drop_health
+
+    drop_health(load_settings(config))
 
 
 @app.command()

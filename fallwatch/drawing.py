@@ -84,10 +84,7 @@ def _colour_view(observer: Observer, stage: ColourStage, bgr: Array) -> Array:
                 cv2.resize(figure.silhouette.mask * 255, size) > 127,
                 GREEN if figure.has_moved else FAINT,
             )
-            shape = figure.ellipse
-            centre = (shape.x * lens.fx + lens.cx, shape.y * lens.fy + lens.cy)
-            box = (centre, (shape.major * lens.fx, shape.minor * lens.fx), np.degrees(shape.angle_rad))
-            cv2.ellipse(view, box, CYAN, 1, cv2.LINE_AA)
+            cv2.ellipse(view, figure.ellipse.in_pixels(lens), CYAN, 1, cv2.LINE_AA)
     for row, link in enumerate(link for link in observer.links.values() if link.cylinders is not None):
         rods = (link.cylinders + np.array([0.5, 0.5, 0.5, 0.5, 0])) * scale
         _outline(view, rasterise(rods, lens.height, lens.width), MAGENTA)

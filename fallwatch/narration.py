@@ -7,6 +7,7 @@ from edge.events import Event, Happening
 _CAUSES = {
     "still_down": "someone is still down",
     "help_button": "the help button was pressed",
+    "restart": "from before the restart",
     "got_up": "they got up",
     "said_fine": "they said that they are fine",
 }
@@ -17,20 +18,26 @@ def as_json(event: Event) -> str:
 
 
 def as_text(event: Event) -> str:
+    return line(event.t, event.what.value, words(event))
+
+
+def words(event: Event) -> str:
     detail = event.detail
+    if "cause" in detail:
+        return _CAUSES[str(detail["cause"])]
     match event.what:
         case Happening.FALL:
-            words = f"person {detail['person']}, by the {detail['model']} model (score {detail['score']})"
+            return f"person {detail['person']}, by the {detail['model']} model (score {detail['score']})"
         case Happening.DOWN:
-            words = f"person {detail['person']} has been down for {detail['down_s']} s"
+            return f"person {detail['person']} has been down for {detail['down_s']} s"
         case Happening.CHECKING:
-            words = "waiting to see whether they get up"
+            return "waiting to see whether they get up"
+        case Happening.PAUSED:
+            return f"{detail['kind']} for {detail['duration_s']:g} s"
         case Happening.TROUBLE:
-            words = str(detail["text"])
-        case _:
-            words = _CAUSES.get(str(detail.get("cause")), str(detail.get("trouble", "")))
-    return line(event.t, event.what.value, words)
+            return f"{detail['trouble']}: {detail['text']}"
+    return str(detail.get("trouble", ""))
 
 
-def line(t: float, what: str, words: str) -> str:
-    return f"{t:7.2f} s  {what:<9} {words}".rstrip()
+def line(t: float, what: str, text: str) -> str:
+    return f"{t:7.2f} s  {what:<9} {text}".rstrip()

@@ -33,7 +33,7 @@ def run_replay(
     if not recording.holds.includes(use):
         raise FallwatchError(f"{path}: holds {recording.holds} alone; leave out --use {use}.")
     calibration = _with_intrinsics(recording, use, intrinsics) if intrinsics else recording.calibration
-    loop, falls = Loop(calibration, models, use), 0
+    loop, falls = Loop(calibration, models, use, recording.timing), 0
     frames = as_far_as_it_goes(recording.frames(use))
     with filming(video, loop, source=path) as film:
         for step in play(loop, _with_progress(frames, recording.duration_s)):

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import settings
 
 import fallwatch.cli
+from tests.devices import FakeBoard
 
 settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("quick")
@@ -31,3 +32,10 @@ def run(monkeypatch, capsys):
         return subprocess.CompletedProcess(arguments, code, out, err)
 
     return run_command
+
+
+@pytest.fixture
+def board(tmp_path):
+    board = FakeBoard(tmp_path / "relay")
+    yield board
+    board.unplug()

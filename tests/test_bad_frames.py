@@ -14,12 +14,12 @@ from tests.scenes import clip_named, events_of, names, new_loop, shoot, uncalibr
 
 SHAPE = (120, 160)
 DEPTHS = {
-    "all holes": (lambda rng: np.zeros(SHAPE, np.uint16), "depth_empty"),
-    "NaN": (lambda rng: np.full(SHAPE, np.nan), "depth_empty"),
-    "infinite and negative": (lambda rng: rng.choice([np.inf, -np.inf, -1e3], SHAPE), "depth_empty"),
+    "all holes": (lambda rng: np.zeros(SHAPE, np.uint16), "depth_covered"),
+    "NaN": (lambda rng: np.full(SHAPE, np.nan), "depth_covered"),
+    "infinite and negative": (lambda rng: rng.choice([np.inf, -np.inf, -1e3], SHAPE), "depth_covered"),
     "only a wall": (lambda rng: rng.normal(2000, 5, SHAPE), "no_floor"),
     "noise": (lambda rng: rng.uniform(0, 8000, SHAPE), "no_floor"),
-    "one pixel": (lambda rng: np.full((1, 1), 2000), "no_floor"),
+    "one pixel": (lambda rng: rng.normal(2000, 5, (1, 1)), "no_floor"),
 }
 
 

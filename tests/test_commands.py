@@ -63,7 +63,7 @@ def test_the_urfd_suite_scores_whatever_its_folder_holds(run, tmp_path):
     rows = ["\ufeffClip,Frame,Label", ""]
     for name, activity, white_mm in (("fall-07", "trip-walking", 6000), ("adl-02", "bend", 7000)):
         clip = clip_named(activity)
-        scene = compose(clip, np.random.default_rng(0), depth_lens=usual_lens(320, 240))
+        scene = compose(clip, np.random.default_rng(1), depth_lens=usual_lens(320, 240))
         frames = Shoot(scene, 0, clip.script.key_s + 1).frames(Use.DEPTH)
         write_video(
             tmp_path / f"{name}-cam0.mp4", [urfd_picture(frame.depth_mm, white_mm) for frame in frames]

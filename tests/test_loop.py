@@ -5,12 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from gpiozero.pins.mock import MockFactory
 
 from edge.alarm.timing import Timing
 from edge.cameras import Use
 from edge.frames import ColourFrame, DepthFrame
 from edge.loop import play
 from edge.outputs.panel import Panel
+from fallwatch.demo import BUZZER_PIN, RELAY_PIN, WIRING
 from simulator.scene import Framing
 from tests.scenes import clip_named, events_of, names, new_loop, shoot, uncalibrated, until_key, watch
 
@@ -21,10 +23,11 @@ BRISK = Timing(down_too_long_s=8, checking_s=6)
 def test_a_fall_closes_the_relay_and_sounds_the_buzzer():
     take = shoot("trip-walking", stay_s=22)
     loop, buzzing_s, closed_s = new_loop(take), [], []
-    with closing(Panel.on_mock_pins()) as panel:
+    pins = MockFactory()
+    with closing(Panel(WIRING, lambda: pins)) as panel:
         for _ in play(loop, take.frames(), panel):
-            buzzing_s += [loop.now_s] * int(panel.buzzer.pin.state)
-            closed_s += [loop.now_s] * int(panel.relay.pin.state)
+            buzzing_s += [loop.now_s] * int(pins.pin(BUZZER_PIN).state)
+            closed_s += [loop.now_s] * int(pins.pin(RELAY_PIN).state)
     landed_s = take.truth.falls[0].landed_s
     assert buzzing_s[0] == pytest.approx(landed_s, abs=1)
     assert closed_s[0] == pytest.approx(landed_s + 20, abs=1)
@@ -125,7 +128,7 @@ def test_walking_out_of_the_picture_is_neither_a_fall_nor_being_down(rng):
 def test_going_blind_after_a_fall_is_trouble_and_ends_in_alarm():
     take = shoot("trip-walking")
     frames = list(take.frames(Use.DEPTH))
-    back = DepthFrame(frames[-1].t + 30, frames[-1].depth_mm)
-    events = events_of(new_loop(take, Use.DEPTH), [*frames, back])
+    back = [DepthFrame(frames[-1].t + 30 + n / 10, frames[-1 - n % 2].depth_mm) for n in range(40)]
+    events = events_of(new_loop(take, Use.DEPTH), frames + back)
     assert names(events) == ["fall", "checking", "trouble", "alarm", "trouble_cleared"]
     assert events[2].detail["trouble"] == "depth_silent"

@@ -67,9 +67,9 @@ def fit(method: Method, windows: Windows, seed: int) -> Pipeline:
     return make_pipeline(scaler, pca, svm)
 
 
-def score(model: Pipeline, windows: Windows) -> dict[str, float]:
+def score(method: Method, model: Pipeline, windows: Windows) -> dict[str, float]:
     """By episode, counting only those in which this classifier had a window to judge."""
-    fires = model.decision_function(windows.inputs) > 0
+    fires = model.decision_function(windows.inputs) > method.threshold
     in_time = np.abs(windows.times_s - windows.landings_s[windows.episodes]) <= FOUND_WITHIN_S
     daily = np.isnan(windows.landings_s)[windows.episodes]
 

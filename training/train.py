@@ -112,12 +112,12 @@ def _train_classifiers(
         }
         write_card(
             path,
-            "Scaler, PCA and RBF SVM over one second. A first score above 0 proposes a fall.",
+            f"Scaler, PCA and RBF SVM over one second. A first score above {method.threshold} is a fall.",
             command,
             data | counts,
             {
                 "steps": STEPS,
                 "values_per_step": {block.value: VALUES_PER_STEP[block] for block in method.blocks},
             },
-            classifiers.score(model, classifiers.Windows.load(held_out, method)),
+            classifiers.score(method, model, classifiers.Windows.load(held_out, method)),
         )

@@ -8,6 +8,7 @@ import math
 from collections.abc import Iterable
 from enum import StrEnum
 
+from edge.alarm.latch import Latch, LatchedCasualty
 from edge.alarm.roll import Casualty, Roll
 from edge.alarm.timing import Timing
 from edge.events import Action, Command, Event, Happening
@@ -42,8 +43,28 @@ class Alarm:
         return State.CHECKING if any(c.is_checked for c in self.roll.casualties.values()) else State.WATCHING
 
     @property
+    def is_acknowledged(self) -> bool:
+        return self._t < self.escalation_held_until_s
+
+    @property
     def is_sounding(self) -> bool:
         return self.state is State.ALARM and self._hushed_until_s <= self._t < self._silent_from_s
+
+    def latch(self) -> Latch:
+        """What must survive a restart. A pause and a hush do not."""
+        casualties = tuple(
+            LatchedCasualty.of(person, each, self._t) for person, each in self.roll.casualties.items()
+        )
+        return Latch(is_raised=self.state is State.ALARM, casualties=casualties)
+
+    def restore(self, latch: Latch, t: float) -> list[Event]:
+        self._t, self._events = t, []
+        self.roll.casualties = {each.person: each.casualty(t) for each in latch.casualties}
+        if latch.is_raised:
+            self._raise(cause="restart")
+        elif self.state is State.CHECKING:
+            self._tell(Happening.CHECKING, cause="restart")
+        return self._events
 
     def step(
         self,

@@ -6,7 +6,8 @@ from pydantic import Field
 
 from edge.geometry import Record
 
-Seconds = Annotated[float, Field(gt=0)]
+# The limit catches a time that was meant in milliseconds, which would switch the alarm off.
+Seconds = Annotated[float, Field(gt=0, le=7200, strict=True)]
 
 
 class Timing(Record):
@@ -18,5 +19,5 @@ class Timing(Record):
     """After "I'm fine": how long being down is let be, or in an alarm, how long the sound is hushed."""
     acknowledged_holds_s: Seconds = 900
     alarm_returns_s: Seconds = 600
-    longest_pause_s: Annotated[Seconds, Field(le=7200)] = 7200
+    longest_pause_s: Seconds = 7200
     longest_floor_time_s: Annotated[Seconds, Field(le=3600)] = 3600

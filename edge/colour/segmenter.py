@@ -32,6 +32,11 @@ class Segmenter:
         self._people = self.mask.copy()
         self._since_learning_s = self._since_snapshot_s = 0.0
 
+    @property
+    def background(self) -> Array:
+        """The empty room under the last picture's light."""
+        return self._background.T.clip(0, 255).astype(np.uint8).reshape(*self.mask.shape, 3)
+
     def segment(self, bgr: Array) -> Array:
         """The foreground as a mask of 0 and 1."""
         self._picture = _planes(bgr)

@@ -36,6 +36,11 @@ class Ellipse:
         """From the centre of the picture."""
         return math.hypot(self.x, self.y)
 
+    def in_pixels(self, lens: Lens) -> tuple[tuple[float, float], tuple[float, float], float]:
+        """As OpenCV draws it."""
+        centre = (self.x * lens.fx + lens.cx, self.y * lens.fy + lens.cy)
+        return centre, (self.major * lens.fx, self.minor * lens.fx), math.degrees(self.angle_rad)
+
     @property
     def ends(self) -> Array:
         half = np.array([math.cos(self.angle_rad), math.sin(self.angle_rad)]) * self.major / 2
@@ -69,6 +74,12 @@ def find_silhouettes(foreground: Array, canvas: Canvas) -> list[Silhouette]:
                 Silhouette(mask, pixels / (lens.fx * lens.fy), cut, _ellipse(moments, left, top, lens))
             )
     return found
+
+
+def silhouette_of(ellipse: Ellipse, canvas: Canvas) -> Silhouette:
+    mask = np.zeros_like(canvas.rim)
+    cv2.ellipse(mask, ellipse.in_pixels(canvas.lens), 1, cv2.FILLED)
+    return Silhouette(mask, math.pi / 4 * ellipse.major * ellipse.minor, 0.0, ellipse)
 
 
 def _ellipse(moments: dict[str, float], left: int, top: int, lens: Lens) -> Ellipse:

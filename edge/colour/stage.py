@@ -8,7 +8,7 @@ import numpy as np
 from edge.colour.canvas import Canvas
 from edge.colour.figures import Figure, follow
 from edge.colour.segmenter import Segmenter
-from edge.colour.silhouette import find_silhouettes
+from edge.colour.silhouette import Ellipse, find_silhouettes, silhouette_of
 from edge.geometry import Lens
 from edge.kernels import Array
 from edge.timeline import MAX_GAP_S
@@ -29,13 +29,26 @@ class ColourStage:
         self.figures: list[Figure] = []
         self.sees_anything = True
         self.foreground = np.zeros(self.canvas.covered.shape, np.uint8)
+        self.picture = np.zeros((*self.foreground.shape, 3), np.uint8)
         self._ids = ids
         self._segmenter: Segmenter | None = None
         self.seen_s = -np.inf
 
+    @property
+    def background(self) -> Array | None:
+        return self._segmenter.background if self._segmenter else None
+
+    def recall(self, t: float, background: Array, down: dict[int, Ellipse]) -> None:
+        """Start from an earlier background, with these people down."""
+        if background.shape == self.picture.shape:
+            self._segmenter, self.seen_s = Segmenter(background, self.canvas.covered), t
+            for person, ellipse in down.items():
+                self.figures.append(Figure(person, t - MAX_GAP_S, silhouette_of(ellipse, self.canvas)))
+                self.figures[-1].has_moved = True
+
     def see(self, t: float, bgr: Array, down: Collection[int] = ()) -> None:
         """The figures in `down` are never taken for background, and never forgotten."""
-        picture = self.canvas.paint(bgr)
+        picture = self.picture = self.canvas.paint(bgr)
         self.sees_anything = max(cv2.mean(picture)) >= DARK_LEVEL
         if not self.sees_anything:
             return

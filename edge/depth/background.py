@@ -5,6 +5,7 @@ That is what lets the model start with a person in view.
 """
 
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 
@@ -24,9 +25,11 @@ MOVED_AWAY_SHARE, REVEALED_M = 0.33, 0.15
 # A doubted shape in which no person is tracked by now is furniture after all.
 BENEFIT_OF_DOUBT_S = 2.0
 
+Depth = TypeVar("Depth", float, Array)
+
 
 @kernel
-def tolerance_m(depth_m: float) -> float:
+def tolerance_m(depth_m: Depth) -> Depth:
     """How far a reading may stray by noise alone. Structured light's noise grows with range squared."""
     return 0.05 + 0.006 * depth_m * depth_m
 

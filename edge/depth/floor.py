@@ -22,6 +22,7 @@ BENEATH_PENALTY = 3.0
 MIN_SHARE_OF_PICTURE = 0.004
 FACING_COS = np.cos(np.radians(25))
 PARALLEL_COS = np.cos(np.radians(5))
+SQUARE_SIN, SQUARE_SHARE = np.sin(np.radians(8)), 0.75
 SEAT_M = 0.25
 GUESSES = 256
 SAMPLE_POINTS = 2500
@@ -47,6 +48,12 @@ def find_floor(depth_m: Array, rays: Array) -> Floor | None:
     margin_m = BENEATH_M + 0.02 * points[others, 2:]
     beneath = points[others] @ ups.T + heights < -margin_m
     votes = on.mean(0) * len(upward) - BENEATH_PENALTY * beneath.mean(0) * len(points)
+    # A slanting plane can skim a sofa's back and the floor beyond it, but no wall is square to it.
+    slant = np.abs(normals[others] @ ups.T)
+    square = ((slant < SQUARE_SIN) | (slant > np.sqrt(1 - SQUARE_SIN**2))).mean(0)
+    votes *= (
+        square >= SQUARE_SHARE * square[votes >= min(votes.max(), MIN_SHARE_OF_PICTURE * depth_m.size)].max()
+    )
     best = int(np.argmax(votes * ups[:, 1] ** 2))  # of two that both fit, the more upright
     if votes[best] < MIN_SHARE_OF_PICTURE * depth_m.size:
         return None

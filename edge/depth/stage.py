@@ -20,6 +20,9 @@ MIN_READINGS = 0.02
 # The floor is fitted again as the background's noise averages out, and each second until there is one.
 REFIT_AT_S = (0.3, 2.0, 8.0)
 RETRY_S = 1.0
+# A mount that sags by a few degrees puts a fallen body under the floor, so the floor follows it. A larger
+# change is another surface, or a camera that has been moved.
+CREEP_EVERY_S, CREEP_DEG, CREEP_M = 30.0, (1.5, 10.0), 0.15
 # At the start, whatever has a body's size and looks this much like a person is taken out of the background.
 SURVEY_AREA_M2 = (0.12, 1.6)
 SURVEY_CHANCE = 0.9
@@ -35,13 +38,27 @@ class DepthStage:
         self._background: DepthBackground | None = None
         self._estimator = estimator
         self._tracker = Tracker(estimator, ids)
-        self._fit_at_s = np.inf if floor else 0.0
+        self._fit_at_s, self._settled_at_s = (
+            (CREEP_EVERY_S, 0.0) if floor else (0.0, REFIT_AT_S[-1] + RETRY_S)
+        )
         self._surveyed = False
         self.seen_s = -np.inf
 
     @property
     def tracks(self) -> list[Track]:
         return self._tracker.tracks
+
+    @property
+    def background_m(self) -> Array | None:
+        return self._background.trusted_m.copy() if self._background else None
+
+    def recall(self, t: float, background_m: Array, down: dict[int, Array]) -> None:
+        """Start from an earlier background, with people down at these joints."""
+        if background_m.shape == self.depth_m.shape:
+            self._background, self._surveyed, self.seen_s = DepthBackground(background_m), True, t
+            self._tracker.tracks += [
+                Track.of_someone_down(person, t - 1, joints_m) for person, joints_m in down.items()
+            ]
 
     def see(self, t: float, depth_mm: Array, down: Collection[int] = ()) -> None:
         """The people in `down` are never taken for background, and never forgotten."""
@@ -80,13 +97,15 @@ class DepthStage:
         return bool(self._background.depth_m[int(v), int(u)] > in_camera[2] + tolerance_m(in_camera[2]))
 
     def _fit_floor(self, background: DepthBackground) -> None:
-        if floor := find_floor(background.depth_m, self.grid.rays):
+        floor, age_s = find_floor(background.depth_m, self.grid.rays), background.age_s
+        is_settling = age_s < self._settled_at_s or not self.view
+        if floor and (is_settling or (self.view and _has_crept(self.view.floor, floor))):
             if self.view and abs(floor.camera_height_m - self.view.height_m) > tolerance_m(3.0):
                 for track in self.tracks:  # their heights jump, and they have not moved
                     track.timeline.clear()
             self.view = Viewpoint(self.grid, floor)
-        later_s = [age_s for age_s in REFIT_AT_S if age_s > background.age_s]
-        self._fit_at_s = min([*later_s, np.inf if self.view else background.age_s + RETRY_S])
+        later_s = [each_s for each_s in REFIT_AT_S if age_s < each_s < self._settled_at_s]
+        self._fit_at_s = min([*later_s, age_s + (CREEP_EVERY_S if self.view else RETRY_S)])
 
     def _survey(self, background: DepthBackground, view: Viewpoint) -> None:
         self._surveyed = True
@@ -97,3 +116,11 @@ class DepthStage:
             body = everything[labels == label]
             if self._estimator.estimate(body, self.depth_m, view).person_chance > SURVEY_CHANCE:
                 background.doubt(body.pixels)
+
+
+def _has_crept(known: Floor, found: Floor) -> bool:
+    turn_deg = np.degrees(np.arccos(min(1.0, np.dot(known.up, found.up))))
+    return (
+        bool(CREEP_DEG[0] < turn_deg < CREEP_DEG[1])
+        and abs(known.camera_height_m - found.camera_height_m) < CREEP_M
+    )

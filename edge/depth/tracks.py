@@ -6,6 +6,7 @@ import numpy as np
 
 from edge.depth.foreground import Cloud
 from edge.depth.pose import BodyPose
+from edge.kernels import Array
 from edge.people import Posture
 from edge.skeleton import JOINTS, TRUNK
 from edge.timeline import Timeline
@@ -47,6 +48,14 @@ class Track:
         self._measure(cloud, pose)
         self.posture = Posture.UNSURE
         self.see(t, cloud, pose, 0.0)
+
+    @classmethod
+    def of_someone_down(cls, person: int, t: float, joints_m: Array) -> "Track":
+        track = cls(
+            person, t, Cloud(np.zeros(JOINTS, np.int64), joints_m, np.zeros(JOINTS)), BodyPose(joints_m, 1, 1)
+        )
+        track.is_person, track.has_moved, track.posture = True, True, Posture.DOWN
+        return track
 
     def see(self, t: float, cloud: Cloud, pose: BodyPose, elapsed_s: float) -> None:
         self.seen_s, self.cloud, self.joints_m = t, cloud, pose.joints_m

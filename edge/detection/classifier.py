@@ -14,4 +14,4 @@ class Classifier:
     def score(self, window: Window) -> float | None:
         """Above 0 for a fall; None where the window is not whole."""
         inputs = self.method.inputs(window)
-        return None if inputs is None else float(self._model.run(inputs)[-1][0])
+        return None if inputs is None else float(self._model.run(inputs)[-1][0]) - self.method.threshold

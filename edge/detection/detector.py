@@ -36,7 +36,6 @@ class Detector:
         self.observer = Observer(calibration, PoseEstimator(models))
         self.scores: dict[int, Score] = {}
         """Each person's latest."""
-        self._calibration = calibration
         self._skeleton, self._ellipse, self._fusion = (
             Classifier(m, models) for m in (SKELETON, ELLIPSE, FUSION_B)
         )
@@ -56,7 +55,7 @@ class Detector:
         observer.see_depth(frame, down)
         for track in observer.people:
             fall = None
-            if not observer.can_fuse(track, t - self._calibration.colour_delay_s):
+            if not observer.can_fuse(track, t - self.observer.calibration.colour_delay_s):
                 fall = self._judge(self._skeleton, observer.body_window(track, t), track.person, t)
             if self._is_resting(track):
                 fall = None
@@ -76,7 +75,8 @@ class Detector:
                 known_by_depth[link.figure] = self._posture(track)
 
         self._overhead = {
-            figure.person: self._overhead.get(figure.person) or overhead.OverheadPosture(self._calibration)
+            figure.person: self._overhead.get(figure.person)
+            or overhead.OverheadPosture(figure.ellipse if figure.person in down else None)
             for figure in observer.figures
         }
         for figure in observer.figures:
@@ -85,11 +85,13 @@ class Detector:
                     sightings.append(Sighting(figure.person, known_by_depth[figure]))
             elif figure.seen_s == t and figure.has_moved and not self._depth_sees_nobody(figure, frame.t):
                 fall = None
-                if not overhead.is_resting(figure.ellipse, self._calibration):
+                if not overhead.is_resting(figure.ellipse, self.observer.calibration):
                     fall = self._judge(
                         self._ellipse, observer.figure_window(figure, t), figure.person, frame.t
                     )
-                posture = self._overhead[figure.person].judge(figure, t, fall is not None)
+                posture = self._overhead[figure.person].judge(
+                    figure, t, fall is not None, observer.calibration
+                )
                 sightings.append(Sighting(figure.person, posture, fall))
         return sightings
 
@@ -100,12 +102,12 @@ class Detector:
         """Both what is measured and what is estimated are over a bed or sofa, and on top of it."""
         return any(
             track.middle_m > zone.height_m and zone.contains(track.trunk_m) and zone.contains(track.centre_m)
-            for zone in self._calibration.rest_zones
+            for zone in self.observer.calibration.rest_zones
         )
 
     def _depth_sees_nobody(self, figure: Figure, t: float) -> bool:
         """A figure on floor that depth can see, and finds empty, is light or shadow."""
-        depth, pose = self.observer.depth, self._calibration.colour_pose
+        depth, pose = self.observer.depth, self.observer.calibration.colour_pose
         if not (depth and pose and t - depth.seen_s <= MAX_GAP_S):
             return False
         ends_m = overhead.on_plane_m(figure.ellipse.ends, pose, overhead.LYING_HEIGHT_M)

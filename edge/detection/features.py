@@ -39,6 +39,8 @@ Window = dict[Block, Array]
 class Method:
     name: str
     blocks: tuple[Block, ...]
+    threshold: float = 0.0
+    """How far past its boundary the SVM must be. It learnt from many falls, and a home has hardly any."""
 
     @property
     def size(self) -> int:
@@ -53,10 +55,10 @@ class Method:
         return values if np.isfinite(values).all() else None
 
 
-SKELETON = Method("skeleton", (Block.JOINTS, Block.MEASURES))
-ELLIPSE = Method("ellipse", (Block.ELLIPSE, Block.OUTLINE))
-FUSION_A = Method("fusion_a", SKELETON.blocks + ELLIPSE.blocks)
-FUSION_B = Method("fusion_b", (*FUSION_A.blocks, Block.MATCH))
+SKELETON = Method("skeleton", (Block.JOINTS, Block.MEASURES), 0.6)
+ELLIPSE = Method("ellipse", (Block.ELLIPSE, Block.OUTLINE), 0.2)
+FUSION_A = Method("fusion_a", SKELETON.blocks + ELLIPSE.blocks, 0.4)
+FUSION_B = Method("fusion_b", (*FUSION_A.blocks, Block.MATCH), 0.4)
 METHODS = (SKELETON, ELLIPSE, FUSION_A, FUSION_B)
 
 

@@ -1,12 +1,13 @@
 """Both cameras' stages, and which figure is which person. Frames in; a window for each person out."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import count
 
 import numpy as np
 
 from edge.calibration import Calibration
+from edge.cameras import Use
 from edge.colour import canvas
 from edge.colour.figures import Figure
 from edge.colour.stage import ColourStage
@@ -16,6 +17,7 @@ from edge.depth.stage import DepthStage
 from edge.depth.tracks import SKELETON_VALUES, Track
 from edge.detection.features import Block, Window, body_blocks, figure_blocks
 from edge.detection.match import cylinders, intersection_over_union, rasterise
+from edge.detection.memory import Memory
 from edge.frames import ColourFrame, DepthFrame
 from edge.geometry import Lens
 from edge.kernels import Array
@@ -42,6 +44,7 @@ class Observer:
         self.links: dict[int, Link] = {}
         self._estimator = estimator
         self._ids = count(1)
+        self._recalled = Memory()
 
     @property
     def people(self) -> list[Track]:
@@ -51,20 +54,56 @@ class Observer:
     def figures(self) -> list[Figure]:
         return self.colour.figures if self.colour else []
 
+    def start_afresh(self, camera: Use) -> None:
+        if camera is Use.DEPTH:
+            self.depth = None
+        else:
+            self.colour = None
+        self.links = {}
+
+    def memory(self, down: Collection[int]) -> Memory:
+        """A camera that has not been heard from since the restart keeps what it had."""
+        memory = replace(self._recalled)
+        if self.depth and (background_m := self.depth.background_m) is not None:
+            memory.depth_m = background_m
+            memory.bodies = {
+                track.person: track.joints_m for track in self.depth.tracks if track.person in down
+            }
+        if self.colour and (background := self.colour.background) is not None:
+            memory.bgr = background
+            memory.figures = {
+                figure.person: figure.ellipse for figure in self.figures if figure.person in down
+            }
+        return memory
+
+    def recall(self, memory: Memory, down: Collection[int]) -> None:
+        """Before the first frame. The backgrounds matter only if they keep someone who is down in sight."""
+        self._ids = count(max(down, default=0) + 1)
+        bodies = {person: joints_m for person, joints_m in memory.bodies.items() if person in down}
+        figures = {person: ellipse for person, ellipse in memory.figures.items() if person in down}
+        self._recalled = Memory(memory.depth_m, memory.bgr, bodies, figures) if down else Memory()
+
     def see_depth(self, frame: DepthFrame, down: Collection[int] = ()) -> None:
         height, width = frame.depth_mm.shape
         if not self.depth or _size(self.depth.lens) != (width, height):
-            lens = (self.calibration.depth_lens or grid.usual_lens(width, height)).resized(width, height)
-            self.depth = DepthStage(lens, self.calibration.floor, self._estimator, self._ids)
+            lens = frame.lens or self.calibration.depth_lens or grid.usual_lens(width, height)
+            self.depth = DepthStage(
+                lens.resized(width, height), self.calibration.floor, self._estimator, self._ids
+            )
+            if self._recalled.depth_m is not None:
+                self.depth.recall(frame.t, self._recalled.depth_m, self._recalled.bodies)
+                self._recalled.depth_m, self._recalled.bodies = None, {}
         self.depth.see(frame.t, frame.depth_mm, down)
 
     def see_colour(self, frame: ColourFrame, down: Collection[int] = ()) -> float:
         """Returns the time at which the picture was taken."""
-        height, width = frame.bgr.shape[:2]
+        t, (height, width) = frame.t - self.calibration.colour_delay_s, frame.bgr.shape[:2]
         if not self.colour or _size(self.colour.lens) != (width, height):
             lens = (self.calibration.colour_lens or canvas.usual_lens(width, height)).resized(width, height)
             self.colour = ColourStage(lens, self._ids)
-        t = frame.t - self.calibration.colour_delay_s
+            if self._recalled.bgr is not None:
+                self.colour.recall(t, self._recalled.bgr, self._recalled.figures)
+                self._recalled.bgr, self._recalled.figures = None, {}
         kept = {link.figure.person for person, link in self.links.items() if person in down}
         self.colour.see(t, frame.bgr, kept.union(down))
         self._match(t, self.colour)
@@ -94,7 +133,7 @@ class Observer:
         self.links = {
             track.person: link
             for track in people
-            if (link := self.links.get(track.person)) and link.figure in colour.figures
+            if pose and (link := self.links.get(track.person)) and link.figure in colour.figures
         }
         seen = [figure for figure in colour.figures if figure.seen_s == t]
         if not (pose and seen):

@@ -57,19 +57,17 @@ def is_lying(ellipse: Ellipse, pose: Pose) -> bool:
 class OverheadPosture:
     """One for each figure."""
 
-    def __init__(self, calibration: Calibration) -> None:
-        self._calibration = calibration
-        self._fell_s = -np.inf
-        self._fell_at: Ellipse | None = None
+    def __init__(self, fell_at: Ellipse | None) -> None:
+        self._fell_s, self._fell_at = -np.inf, fell_at
 
-    def judge(self, figure: Figure, t: float, fell: bool) -> Posture:
-        ellipse, pose = figure.ellipse, self._calibration.colour_pose
+    def judge(self, figure: Figure, t: float, fell: bool, calibration: Calibration) -> Posture:
+        ellipse, pose = figure.ellipse, calibration.colour_pose
         if fell:
             self._fell_s = t
         if t - self._fell_s <= SETTLE_S:
             self._fell_at = ellipse
         if self._fell_at and apart(ellipse, self._fell_at) > STAYED_PUT * self._fell_at.major:
             self._fell_at = None
-        if is_resting(ellipse, self._calibration):
+        if is_resting(ellipse, calibration):
             return Posture.UP
         return Posture.DOWN if self._fell_at or (pose and is_lying(ellipse, pose)) else Posture.UP

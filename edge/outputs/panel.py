@@ -1,61 +1,148 @@
-"""The buzzer, relay and buttons on GPIO pins."""
+"""Every output and button that the settings name, and what each does in each state."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
 from queue import SimpleQueue
-from typing import Self
+from typing import Protocol
 
-from gpiozero import Button, DigitalOutputDevice, Factory
-from gpiozero.pins.mock import MockFactory
-
+from edge.alarm.machine import State
 from edge.events import Action, Command
-from edge.geometry import Record
-from edge.outputs.signals import Signals, Sound
+from edge.outputs.gpio import Lapsing, PinButton, PinOutput, Pins, real_pins
+from edge.outputs.keys import Key
+from edge.outputs.signals import Pattern, Signals, Sound
+from edge.outputs.speaker import Speaker
+from edge.outputs.usb_relay import BoardRelay, RelayBoard
+from edge.settings import ButtonSettings, Purpose, RelaySettings, Role, Settings
+from edge.troubles import Faults, Trouble, merged
+from edge.worker import Worker
+
+# The sound output plays everything but the alarm this softly.
+SOFT = 0.15
+# A pulse can be missed, so it comes again until someone answers.
+PULSE_EVERY_S = 60.0
+ACTIONS = {Purpose.HELP: Action.HELP, Purpose.FINE: Action.FINE, Purpose.STAFF_RESET: Action.RESOLVE}
 
 
-class Wiring(Record):
-    """Broadcom pin numbers. A button goes between its pin and ground."""
+class Switch(Protocol):
+    name: str
 
-    buzzer_pin: int = 17
-    buzzer_active_high: bool = True
-    relay_pin: int = 27
-    relay_active_high: bool = True
-    help_pin: int | None = 22
-    fine_pin: int | None = 23
+    @property
+    def faults(self) -> Faults: ...
+
+    def set(self, level: float, t: float) -> None:
+        """From 0 for off to 1 for fully on. It neither waits nor raises."""
+
+
+@dataclass(frozen=True)
+class Output:
+    switch: Switch
+    level: Callable[[Signals, float], float]
+    calls_for_help: bool
 
 
 class Panel:
-    def __init__(self, wiring: Wiring, pins: Factory) -> None:
-        self.buzzer = DigitalOutputDevice(
-            wiring.buzzer_pin, active_high=wiring.buzzer_active_high, pin_factory=pins
-        )
-        self.relay = DigitalOutputDevice(
-            wiring.relay_pin, active_high=wiring.relay_active_high, pin_factory=pins
-        )
-        self.buttons: dict[Action, Button] = {}
+    def __init__(self, settings: Settings, pins: Pins = real_pins) -> None:
+        self.outputs: list[Output] = []
+        self.pin_buttons: list[PinButton] = []
+        self.workers: list[Worker] = []
+        """For whoever runs the loop to start and stop."""
+        self._pins = pins
+        self._pin_outputs: list[PinOutput] = []
+        self._boards: dict[Path, RelayBoard] = {}
         self._presses: SimpleQueue[Command] = SimpleQueue()
-        self._sound, self._sound_since_s = Sound.SILENCE, 0.0
-        for action, pin in ((Action.HELP, wiring.help_pin), (Action.FINE, wiring.fine_pin)):
-            if pin is not None:
-                self._add_button(action, Button(pin, bounce_time=0.02, pin_factory=pins))
+        self._since_s: dict[Pattern | State, float] = {}
+        if buzzer := settings.buzzer:
+            self.outputs.append(
+                Output(self._pin("the buzzer", buzzer.pin, buzzer.active_high), self._sound, True)
+            )
+        if settings.uses_sound:
+            self.workers.append(speaker := Speaker(settings.sound.device))
+            self.outputs.append(Output(speaker, self._sound, True))
+        for relay in settings.relay:
+            self.outputs.append(
+                Output(self._relay(relay), partial(self._contact, relay), relay.role is Role.NURSE_CALL)
+            )
+        if led := settings.led:
+            self.outputs.append(
+                Output(self._pin("the status light", led.pin, led.active_high), self._light, False)
+            )
+        for button in settings.button:
+            self._add_button(button)
 
-    @classmethod
-    def on_mock_pins(cls, wiring: Wiring | None = None) -> Self:
-        return cls(wiring or Wiring(), MockFactory())
+    @property
+    def faults(self) -> Faults:
+        parts = [output.switch.faults for output in self.outputs]
+        parts += [button.faults for button in self.pin_buttons]
+        parts += [worker.faults for worker in self.workers]
+        if not any(output.calls_for_help and not output.switch.faults for output in self.outputs):
+            parts.append({Trouble.NO_OUTPUT: ""})
+        return merged(parts)
 
     def show(self, signals: Signals, t: float) -> None:
         """Call on every tick. gpiozero's `beep` is not used: its thread dies unseen if a write fails."""
-        self.relay.value = signals.relay_closed
-        if signals.sound is not self._sound:
-            self._sound, self._sound_since_s = signals.sound, t
-        self.buzzer.value = signals.sound.is_on(t - self._sound_since_s)
+        now = (signals.state, signals.sound, signals.light)
+        self._since_s = {each: self._since_s.get(each, t) for each in now}
+        for output in self.outputs:
+            output.switch.set(output.level(signals, t), t)
+        for button in self.pin_buttons:
+            button.tend(t)
 
     def presses(self) -> list[Command]:
         """Since the last call."""
         return [self._presses.get() for _ in range(self._presses.qsize())]
 
     def close(self) -> None:
-        for device in (self.buzzer, self.relay, *self.buttons.values()):
-            device.close()
+        for each in (*self._pin_outputs, *self.pin_buttons):
+            each.close()
 
-    def _add_button(self, action: Action, button: Button) -> None:
-        button.when_pressed = lambda: self._presses.put(Command(action))
-        self.buttons[action] = button
+    def _sound(self, signals: Signals, t: float) -> float:
+        sound = signals.sound
+        return sound.is_on(t - self._since_s[sound]) * (1.0 if sound is Sound.ALARM else SOFT)
+
+    def _light(self, signals: Signals, t: float) -> float:
+        return signals.light.is_on(t - self._since_s[signals.light])
+
+    def _contact(self, relay: RelaySettings, signals: Signals, t: float) -> float:
+        if relay.role is Role.HEALTH:
+            return not signals.has_trouble
+        if relay.role is Role.LAMP:
+            return signals.state is not State.WATCHING
+        is_calling = signals.state is State.ALARM
+        if is_calling and relay.pulse_s:
+            is_calling = (
+                not signals.is_acknowledged
+                and (t - self._since_s[State.ALARM]) % PULSE_EVERY_S < relay.pulse_s
+            )
+        return is_calling != (relay.at_rest == "closed")
+
+    def _pin(self, what: str, pin: int, active_high: bool) -> PinOutput:
+        self._pin_outputs.append(PinOutput(what, pin, active_high, self._pins))
+        return self._pin_outputs[-1]
+
+    def _relay(self, relay: RelaySettings) -> Switch:
+        what = f"the {relay.role.replace('_', ' ')} relay"
+        if relay.pin is not None:
+            output = self._pin(what, relay.pin, bool(relay.active_high))
+            if relay.role is not Role.HEALTH:
+                return output
+            self.workers.append(lapsing := Lapsing(output))
+            return lapsing
+        assert relay.port
+        if relay.port not in self._boards:
+            self._boards[relay.port] = RelayBoard(relay.port)
+            self.workers.append(self._boards[relay.port])
+        return BoardRelay(what, self._boards[relay.port], relay.channel)
+
+    def _add_button(self, button: ButtonSettings) -> None:
+        what, command = f"the {button.role.replace('_', ' ')} button", Command(ACTIONS[button.role])
+
+        def press(code: int | None = None) -> None:
+            if button.key_code in (None, code):
+                self._presses.put(command)
+
+        if button.device:
+            self.workers.append(Key(what, button.device, press))
+        elif button.pin is not None:
+            self.pin_buttons.append(PinButton(what, button.pin, bool(button.active_high), self._pins, press))

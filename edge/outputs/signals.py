@@ -2,35 +2,57 @@
 
 from dataclasses import dataclass
 from enum import Enum
+from typing import Self
 
 from edge.alarm.machine import Alarm, State
 
 
-class Sound(Enum):
-    """A pattern's period, and the spans of it in which the buzzer is on, in seconds.
-
-    No span is shorter than the loop's slowest tick, which is what switches the buzzer.
-    """
-
-    SILENCE = (1.0, ())
-    CHIRP = (3.0, ((0.0, 0.11),))
-    TROUBLE = (30.0, ((0.0, 0.15), (0.3, 0.45)))
-    ALARM = (1.0, ((0.0, 0.7),))
+class Pattern(Enum):
+    """A period, and the spans of it that are on, in seconds. None is shorter than the loop's slowest tick."""
 
     def is_on(self, since_start_s: float) -> bool:
         period_s, spans = self.value
         return any(start <= since_start_s % period_s < end for start, end in spans)
 
 
+class Sound(Pattern):
+    SILENCE = (1.0, ())
+    CHIRP = (3.0, ((0.0, 0.11),))
+    TROUBLE = (30.0, ((0.0, 0.15), (0.3, 0.45)))
+    ALARM = (1.0, ((0.0, 0.7),))
+
+
+class Light(Pattern):
+    WATCHING = (1.0, ((0.0, 1.0),))
+    PAUSED = (4.0, ((0.0, 2.0),))
+    TROUBLE = (2.0, ((0.0, 0.15), (0.3, 0.45)))
+    URGENT = (0.4, ((0.0, 0.2),))
+
+
 @dataclass(frozen=True, slots=True)
 class Signals:
-    sound: Sound = Sound.SILENCE
-    relay_closed: bool = False
+    state: State = State.WATCHING
+    is_sounding: bool = False
+    is_acknowledged: bool = False
+    is_paused: bool = False
+    has_trouble: bool = False
 
+    @classmethod
+    def of(cls, alarm: Alarm, has_trouble: bool) -> Self:
+        return cls(
+            alarm.state, alarm.is_sounding, alarm.is_acknowledged, alarm.pause is not None, has_trouble
+        )
 
-def signals_for(alarm: Alarm, has_trouble: bool) -> Signals:
-    if alarm.state is State.ALARM:
-        return Signals(Sound.ALARM if alarm.is_sounding else Sound.SILENCE, relay_closed=True)
-    if alarm.state is State.CHECKING:
-        return Signals(Sound.CHIRP)
-    return Signals(Sound.TROUBLE if has_trouble else Sound.SILENCE)
+    @property
+    def sound(self) -> Sound:
+        if self.state is State.ALARM:
+            return Sound.ALARM if self.is_sounding else Sound.SILENCE
+        if self.state is State.CHECKING:
+            return Sound.CHIRP
+        return Sound.TROUBLE if self.has_trouble else Sound.SILENCE
+
+    @property
+    def light(self) -> Light:
+        if self.state is not State.WATCHING:
+            return Light.URGENT
+        return Light.TROUBLE if self.has_trouble else Light.PAUSED if self.is_paused else Light.WATCHING

@@ -16,6 +16,7 @@ from mcap.records import Channel, McapRecord, Message, Metadata
 from mcap.stream_reader import StreamReader
 from zstandard import ZstdError
 
+from edge.alarm.timing import Timing
 from edge.calibration import Calibration
 from edge.cameras import Use
 from edge.errors import FallwatchError
@@ -50,6 +51,7 @@ def open_mcap(path: Path, depth_scale: float | None = None) -> Recording:
             holds=cameras,
             usual=cameras,
             calibration=Calibration.model_validate_json(facts["calibration"]),
+            timing=Timing.model_validate_json(facts["timing"]),
             duration_s=float(facts["duration_s"]) if "duration_s" in facts else None,
             truth=Truth.model_validate_json(facts["truth"]) if "truth" in facts else None,
         )

@@ -36,6 +36,7 @@ def write_mcap(
             "version": names.VERSION,
             "cameras": recording.holds.value,
             "calibration": recording.calibration.model_dump_json(),
+            "timing": recording.timing.model_dump_json(),
         }
         if recording.truth:
             facts["truth"] = recording.truth.model_dump_json()

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
+from edge.alarm.timing import Timing
 from edge.calibration import Calibration
 from edge.cameras import Use
 from edge.errors import FallwatchError
@@ -37,6 +38,7 @@ class Recording:
     calibration: Calibration = field(default_factory=Calibration)
     duration_s: float | None = None
     truth: Truth | None = None
+    timing: Timing = field(default_factory=Timing)
 
 
 def check_size(name: object, width: int, height: int) -> None:

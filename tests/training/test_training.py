@@ -36,8 +36,8 @@ def test_an_exported_classifier_agrees_with_scikit_learn(method, tmp_path):
         exported.score(dict(zip(method.blocks, np.split(row, edges[:-1]), strict=True)))
         for row in inputs[300:]
     ]
-    assert_allclose(scores, model.decision_function(inputs[300:]), atol=1e-4)
-    assert np.mean((np.array(scores) > 0) == labels[300:]) > 0.75
+    assert_allclose(scores, model.decision_function(inputs[300:]) - method.threshold, atol=1e-4)
+    assert np.mean((np.array(scores) > -method.threshold) == labels[300:]) > 0.75
 
 
 def test_the_exported_pose_network_agrees_with_pytorch(tmp_path):

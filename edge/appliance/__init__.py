@@ -1,0 +1,1 @@
+"""The live hub: the loop between real cameras, real outputs and the disk."""

@@ -1,0 +1,1 @@
+"""One driver for each make of depth camera. They import little, so that their process starts fast."""

@@ -1,0 +1,184 @@
+"""The settings, as types. `fallwatch.example.toml` shows every one."""
+
+from collections import Counter
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Literal, Self
+from urllib.parse import quote, urlsplit
+
+from pydantic import Field, SecretStr, field_validator, model_validator
+
+from edge.alarm.timing import Timing
+from edge.cameras import DepthModel, Use
+from edge.geometry import Record
+
+SYSTEM_SETTINGS = Path("/etc/fallwatch/fallwatch.toml")
+SYSTEM_STATE = Path("/var/lib/fallwatch")
+# FFmpeg cuts a longer name and password short, and the camera would then refuse them.
+MAX_ESCAPED_LOGIN = 127
+
+Pin = Annotated[int, Field(ge=0, le=53, strict=True)]
+"""By its Broadcom number."""
+
+
+class DepthSettings(Record):
+    camera: DepthModel = DepthModel.AUTO
+    playback: Path | None = None
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.playback and self.camera is not DepthModel.REALSENSE:
+            raise ValueError('playback needs camera = "realsense"')
+        return self
+
+
+class ColourSettings(Record):
+    url: SecretStr | None = None
+    """Some makes want the password in the path, so all of it is a secret."""
+    username: str = ""
+    password: SecretStr = SecretStr("")
+    device: Path | None = None
+
+    @field_validator("url")
+    @classmethod
+    def _check_url(cls, secret: SecretStr) -> SecretStr:
+        url = secret.get_secret_value().strip()
+        if "@" in url:
+            raise ValueError("leave the name and password out of it, and give them as username and password")
+        try:
+            parts = urlsplit(url)
+            is_whole = parts.scheme in ("rtsp", "http") and parts.hostname and parts.port != 0
+        except ValueError:
+            is_whole = False
+        if not is_whole:
+            raise ValueError("expected rtsp://HOST[:PORT]/PATH or http://HOST[:PORT]/PATH")
+        return SecretStr(parts.scheme + url[len(parts.scheme) :])
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if bool(self.url) == bool(self.device):
+            raise ValueError("give either url or device")
+        if ":" in self.username:
+            raise ValueError("a username cannot hold a colon")
+        if len(self._login) > MAX_ESCAPED_LOGIN:
+            raise ValueError("the username and password are too long; 30 characters of any kind always fit")
+        return self
+
+    @property
+    def _login(self) -> str:
+        return ":".join(quote(part, safe="") for part in (self.username, self.password.get_secret_value()))
+
+    def address(self) -> str:
+        """With the password in it: for FFmpeg alone."""
+        url = self.url.get_secret_value() if self.url else str(self.device)
+        return url if self._login == ":" else url.replace("://", f"://{self._login}@", 1)
+
+
+class PinSettings(Record):
+    """Polarity has no default: a wrong guess leaves a relay closed at rest and open in an alarm."""
+
+    pin: Pin
+    active_high: bool
+
+
+class SoundSettings(Record):
+    enabled: bool | None = None
+    """Unless told, it is used when there is no buzzer and no nurse call relay."""
+    device: str = "default"
+
+
+class Role(StrEnum):
+    NURSE_CALL = "nurse_call"
+    LAMP = "lamp"
+    HEALTH = "health"
+
+
+class RelaySettings(Record):
+    role: Role
+    pin: Pin | None = None
+    active_high: bool | None = None
+    port: Path | None = None
+    channel: Annotated[int, Field(ge=1, le=16, strict=True)] = 1
+    at_rest: Literal["open", "closed"] = "open"
+    pulse_s: Annotated[float, Field(ge=0.3, le=30)] | None = None
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if (self.pin is None) == (self.port is None):
+            raise ValueError("give either pin or port")
+        if (self.pin is None) != (self.active_high is None):
+            raise ValueError("pin and active_high go together")
+        if self.role is Role.HEALTH and self.port:
+            raise ValueError("a USB board holds its state when the hub dies, so a health relay needs a pin")
+        if self.role is not Role.NURSE_CALL and (self.at_rest != "open" or self.pulse_s):
+            raise ValueError("at_rest and pulse_s are for a nurse_call relay")
+        return self
+
+
+class Purpose(StrEnum):
+    HELP = "help"
+    FINE = "fine"
+    STAFF_RESET = "staff_reset"
+
+
+class ButtonSettings(Record):
+    role: Purpose = Purpose.HELP
+    pin: Pin | None = None
+    active_high: bool | None = None
+    device: Path | None = None
+    key_code: Annotated[int, Field(ge=1, le=767, strict=True)] | None = None
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if (self.pin is None) == (self.device is None):
+            raise ValueError("give either pin or device")
+        if (self.pin is None) != (self.active_high is None):
+            raise ValueError("pin and active_high go together")
+        if self.key_code and not self.device:
+            raise ValueError("key_code needs a device")
+        return self
+
+
+def _usual_state_folder() -> Path:
+    return SYSTEM_STATE if SYSTEM_STATE.is_dir() else Path("~/.local/state/fallwatch")
+
+
+class Settings(Record):
+    version: Literal[1] = 1
+    state_folder: Path = Field(default_factory=_usual_state_folder)
+    depth: DepthSettings = DepthSettings()
+    colour: ColourSettings | None = None
+    buzzer: PinSettings | None = None
+    led: PinSettings | None = None
+    sound: SoundSettings = SoundSettings()
+    relay: tuple[RelaySettings, ...] = ()
+    button: tuple[ButtonSettings, ...] = ()
+    timing: Timing = Timing()
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        wired = [each for each in (self.buzzer, self.led, *self.relay, *self.button) if each]
+        places = [f"pin {each.pin}" for each in wired if each.pin is not None]
+        places += [f"channel {each.channel} of {each.port}" for each in self.relay if each.port]
+        if twice := [place for place, uses in Counter(places).items() if uses > 1]:
+            raise ValueError(f"{twice[0]} is used twice")
+        roles = {button.role for button in self.button}
+        if Purpose.FINE in roles and Purpose.HELP not in roles:
+            raise ValueError('whoever presses a lone button wants help; add a "help" button beside "fine"')
+        for device in {button.device for button in self.button if button.device}:
+            sharers = [button for button in self.button if button.device == device]
+            codes = {button.key_code for button in sharers}
+            if len(sharers) > 1 and (None in codes or len(codes) < len(sharers)):
+                raise ValueError(f"each button on {device} needs a key_code of its own")
+        return self
+
+    @property
+    def cameras(self) -> Use | None:
+        if self.depth.camera is DepthModel.NONE:
+            return Use.COLOUR if self.colour else None
+        return Use.BOTH if self.colour else Use.DEPTH
+
+    @property
+    def uses_sound(self) -> bool:
+        has_other = self.buzzer or any(relay.role is Role.NURSE_CALL for relay in self.relay)
+        return not has_other if self.sound.enabled is None else self.sound.enabled

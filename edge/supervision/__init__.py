@@ -1,0 +1,1 @@
+"""Noticing when a camera cannot see. No I/O, so a recording brings the same troubles as the room did."""
