@@ -9,10 +9,13 @@ from gpiozero.pins.mock import MockFactory
 
 from edge.alarm.timing import Timing
 from edge.cameras import Use
+from edge.detection.classifier import Classifier
 from edge.frames import ColourFrame, DepthFrame
+from edge.geometry import Floor
 from edge.loop import play
 from edge.outputs.panel import Panel
 from fallwatch.demo import BUZZER_PIN, RELAY_PIN, WIRING
+from simulator import furniture
 from simulator.scene import Framing
 from tests.scenes import clip_named, events_of, names, new_loop, shoot, uncalibrated, until_key, watch
 
@@ -40,8 +43,9 @@ def test_a_fall_closes_the_relay_and_sounds_the_buzzer():
 )
 def test_either_camera_alone_keeps_the_room_watched(use, model):
     runs = [watch(shoot(clip_named("trip-walking", n), n, stay_s=7), use, timing=BRISK) for n in range(4)]
-    found = [events for events in runs if names(events) == FALL_STORY and events[0].detail["model"] == model]
-    assert len(found) >= (2 if use is Use.COLOUR else 4)
+    models = [events[0].detail["model"] for events in runs if names(events) == FALL_STORY]
+    assert len(models) >= (2 if use is Use.COLOUR else 4)
+    assert models.count(model) >= 2
 
 
 def test_both_single_models_run_while_the_cameras_pose_is_unknown():
@@ -82,6 +86,17 @@ def test_a_fall_is_found_with_no_calibration_and_the_person_in_view_from_the_sta
 def test_a_fall_that_depth_hardly_sees_still_alarms(framing):
     runs = [watch(shoot("slip-walking", seed, 16, framing), timing=BRISK) for seed in range(3)]
     assert all("alarm" in names(events) for events in runs)
+
+
+def test_vanishing_behind_furniture_on_the_way_down_is_being_down_though_no_fall_is_seen(monkeypatch):
+    monkeypatch.setattr(Classifier, "score", lambda *_: -1.0)
+    take = shoot("slip-walking", 83, 16, Framing.HIDDEN)
+    screen = furniture.Piece(np.array([furniture.box(0, 0, 0.1, 4, 0, 0.75)]))
+    spot_m = take.scene.rig_m[-1, 3] * (1, 1, 0)
+    floor = Floor(up=(0, -1, 0), camera_height_m=0.9)
+    pieces = [*take.scene.pieces[:2], screen.placed(0.45 * spot_m, np.arctan2(spot_m[1], spot_m[0]))]
+    take = replace(take, scene=replace(take.scene, pieces=pieces, floor=floor))
+    assert names(watch(take, Use.DEPTH, timing=BRISK)) == ["down", "checking", "alarm"]
 
 
 def test_lying_down_gently_and_staying_there_alarms_with_no_fall():

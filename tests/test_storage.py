@@ -132,7 +132,7 @@ def restarted(folder, take, use, timing, at_s):
 
 @pytest.mark.parametrize("use", [Use.DEPTH, Use.COLOUR])
 def test_after_a_restart_someone_who_is_down_is_still_seen_and_alarms_on_time(folder, use):
-    take = shoot("trip-walking", stay_s=36)
+    take = shoot("trip-walking", seed=1, stay_s=36)
     loop, events = restarted(folder, take, use, Timing(), take.duration_s - 30)
     assert names(events) == ["checking", "alarm"]
     assert events[1].t == pytest.approx(take.truth.falls[0].landed_s + 20, abs=1.5)

@@ -20,6 +20,8 @@ MIN_READINGS = 0.02
 # The floor is fitted again as the background's noise averages out, and each second until there is one.
 REFIT_AT_S = (0.3, 2.0, 8.0)
 RETRY_S = 1.0
+# Every sensor sees a person this far away, also where it sees nothing behind them.
+SURE_RANGE_M = 4.0
 # A mount that sags by a few degrees puts a fallen body under the floor, so the floor follows it. A larger
 # change is another surface, or a camera that has been moved.
 CREEP_EVERY_S, CREEP_DEG, CREEP_M = 30.0, (1.5, 10.0), 0.15
@@ -85,7 +87,7 @@ class DepthStage:
             background.learn(depth_m, people, elapsed_s)
 
     def has_view_of(self, point_m: Array) -> bool:
-        """Whether something at this point would show: in the picture, and before a known background."""
+        """Whether something at this point would show: in the picture, in range, and behind nothing."""
         if not (self.view and self._background):
             return False
         in_camera = self.view.pose.to_camera(point_m)
@@ -94,7 +96,8 @@ class DepthStage:
         u, v = self.grid.lens.project(in_camera)
         if not (0 <= u < self.grid.lens.width and 0 <= v < self.grid.lens.height):
             return False
-        return bool(self._background.depth_m[int(v), int(u)] > in_camera[2] + tolerance_m(in_camera[2]))
+        behind_m, range_m = float(self._background.depth_m[int(v), int(u)]), float(in_camera[2])
+        return behind_m > range_m + tolerance_m(range_m) or (behind_m == 0 and range_m < SURE_RANGE_M)
 
     def _fit_floor(self, background: DepthBackground) -> None:
         floor, age_s = find_floor(background.depth_m, self.grid.rays), background.age_s

@@ -32,6 +32,10 @@ POSTURE_SMOOTHING_S = 0.25
 DOWN_ABOVE, UP_BELOW = 0.65, 0.35
 # The tallest kneel below the first height. Nobody on a bed or sofa stays below the second.
 DOWN_TOP_BELOW_M, UP_TOP_ABOVE_M = 1.5, 0.5
+# A few stray pixels can raise the top, but not half the body.
+UP_MIDDLE_ABOVE_M = 0.3
+# Someone stands while their top is near the highest that it has been, taken to be within these limits.
+STANDING_SHARE, STANDING_TOP_M = 0.88, (1.4, 1.8)
 # A fall out of sight is judged on this much of "nothing seen" after its last frame.
 HELD_S = 1.0
 
@@ -43,6 +47,9 @@ class Track:
         self.is_person = False
         self.has_moved = False
         self._born_at_m = cloud.points_m.mean(0)
+        self.told_s, self.told_at_m = t, self._born_at_m
+        """When and where it last showed as more than a scrap."""
+        self.stood_s, self.standing_m = -math.inf, STANDING_TOP_M[0]
         self._evidence_s = 0.0
         self._down_chance = pose.down_chance
         self._measure(cloud, pose)
@@ -64,6 +71,9 @@ class Track:
         if area_m2 >= TELLING_AREA_M2 and len(cloud) >= TELLING_PIXELS:
             self.has_moved = self.has_moved or math.dist(self.centre_m, self._born_at_m) > MOVED_M
             self._measure(cloud, pose)
+            self.told_s, self.told_at_m = t, self.centre_m
+            self.standing_m = min(max(self.standing_m, self.top_m), STANDING_TOP_M[1])
+            self.stood_s = t if self.top_m > STANDING_SHARE * self.standing_m else self.stood_s
             self._judge_posture(pose.down_chance, elapsed_s)
             even = EVEN_CHANCE_MOVED if self.has_moved else EVEN_CHANCE_UNMOVED
             self._weigh(elapsed_s * (pose.person_chance - even) / (1 - even))
@@ -92,9 +102,11 @@ class Track:
         self._down_chance += min(1.0, elapsed_s / POSTURE_SMOOTHING_S) * (down_chance - self._down_chance)
         if self._down_chance > DOWN_ABOVE and self.top_m < DOWN_TOP_BELOW_M:
             self.posture = Posture.DOWN
-        elif self._down_chance < UP_BELOW and self.top_m > UP_TOP_ABOVE_M:
+        elif (
+            self._down_chance < UP_BELOW and self.top_m > UP_TOP_ABOVE_M and self.middle_m > UP_MIDDLE_ABOVE_M
+        ):
             self.posture = Posture.UP
-        elif self.posture is Posture.UP and down_chance > DOWN_ABOVE:
+        elif self.posture is Posture.UP and (down_chance > DOWN_ABOVE or self.middle_m <= UP_MIDDLE_ABOVE_M):
             self.posture = Posture.UNSURE
 
     def _weigh(self, change_s: float) -> None:

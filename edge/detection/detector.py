@@ -4,9 +4,11 @@ import math
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from edge.calibration import Calibration
 from edge.colour.figures import Figure
+from edge.depth.hiding import has_sunk_from_view
 from edge.depth.pose import PoseEstimator
 from edge.depth.tracks import Track
 from edge.detection import overhead
@@ -19,8 +21,15 @@ from edge.timeline import MAX_GAP_S
 
 # A score must stay above 0 this long. A fall stays in the window for a second; a bad skeleton does not.
 CONFIRM_S = 0.18
+# Clothes that match the floor mislead fusion, so a skeleton that scores this much outvotes it.
+SURE_BY = 0.6
 # Depth finds a spot empty if nothing that it cannot name is this near: that may be part of a body.
 EMPTY_WITHIN_M = 1.0
+
+
+class Opinion(NamedTuple):
+    model: str
+    value: float
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,11 +64,15 @@ class Detector:
         observer.see_depth(frame, down)
         for track in observer.people:
             fall = None
-            if not observer.can_fuse(track, t - self.observer.calibration.colour_delay_s):
-                fall = self._judge(self._skeleton, observer.body_window(track, t), track.person, t)
+            if not observer.can_fuse(track, t - observer.calibration.colour_delay_s):
+                fall = self._confirm(
+                    _opinion(self._skeleton, observer.body_window(track, t)), track.person, t
+                )
             if self._is_resting(track):
                 fall = None
-            if track.seen_s == t or fall:
+            if self._has_sunk(track):
+                track.posture = Posture.DOWN
+            if track.seen_s == t or fall or (track.posture is Posture.DOWN and track.person not in down):
                 sightings.append(Sighting(track.person, self._posture(track), fall))
         return sightings
 
@@ -68,10 +81,10 @@ class Detector:
         t = observer.see_colour(frame, down)
         known_by_depth = {}
         for track in observer.people:
-            fall = self._judge(self._fusion, observer.fused_window(track, t), track.person, frame.t)
+            fall = self._confirm(self._fused_opinion(observer.fused_window(track, t)), track.person, frame.t)
             if fall and not self._is_resting(track):
                 sightings.append(Sighting(track.person, Posture.UNSURE, fall))
-            if (link := observer.links.get(track.person)) and frame.t - track.seen_s <= MAX_GAP_S:
+            if (link := observer.links.get(track.person)) and frame.t - track.told_s <= MAX_GAP_S:
                 known_by_depth[link.figure] = self._posture(track)
 
         self._overhead = {
@@ -85,15 +98,21 @@ class Detector:
                     sightings.append(Sighting(figure.person, known_by_depth[figure]))
             elif figure.seen_s == t and figure.has_moved and not self._depth_sees_nobody(figure, frame.t):
                 fall = None
-                if not overhead.is_resting(figure.ellipse, self.observer.calibration):
-                    fall = self._judge(
-                        self._ellipse, observer.figure_window(figure, t), figure.person, frame.t
-                    )
+                if not overhead.is_resting(figure.ellipse, observer.calibration):
+                    opinion = _opinion(self._ellipse, observer.figure_window(figure, t))
+                    fall = self._confirm(opinion, figure.person, frame.t)
                 posture = self._overhead[figure.person].judge(
                     figure, t, fall is not None, observer.calibration
                 )
                 sightings.append(Sighting(figure.person, posture, fall))
         return sightings
+
+    def _has_sunk(self, track: Track) -> bool:
+        calibration, depth = self.observer.calibration, self.observer.depth
+        if not depth or track.posture is Posture.DOWN:
+            return False
+        has_sunk = has_sunk_from_view(track, depth, knows_rest_zones=calibration.floor is not None)
+        return has_sunk and not any(zone.contains(track.told_at_m) for zone in calibration.rest_zones)
 
     def _posture(self, track: Track) -> Posture:
         return Posture.UP if self._is_resting(track) else track.posture
@@ -116,16 +135,25 @@ class Detector:
         return all(
             math.dist(track.centre_m[:2], spot_m[:2]) > EMPTY_WITHIN_M
             for track in depth.tracks
-            if not track.is_person
+            if not track.is_person or t - track.told_s > MAX_GAP_S
         )
 
-    def _judge(self, classifier: Classifier, window: Window, person: int, t: float) -> Fall | None:
-        value = classifier.score(window)
-        if value is None:
+    def _fused_opinion(self, window: Window) -> Opinion | None:
+        fused = _opinion(self._fusion, window)
+        if fused and fused.value <= 0 and (alone := _opinion(self._skeleton, window)):
+            return Opinion(alone.model, alone.value - SURE_BY) if alone.value > SURE_BY else fused
+        return fused
+
+    def _confirm(self, opinion: Opinion | None, person: int, t: float) -> Fall | None:
+        if opinion is None:
             return None
-        last = self.scores.get(person)
-        since_s = None if value <= 0 else t if not last or last.above_since_s is None else last.above_since_s
-        self.scores[person] = Score(t, classifier.method.name, value, since_s)
-        return (
-            Fall(classifier.method.name, value) if since_s is not None and t - since_s >= CONFIRM_S else None
-        )
+        last, since_s = self.scores.get(person), None
+        if opinion.value > 0:
+            since_s = last.above_since_s if last and last.above_since_s is not None else t
+        self.scores[person] = Score(t, *opinion, since_s)
+        return Fall(*opinion) if since_s is not None and t - since_s >= CONFIRM_S else None
+
+
+def _opinion(classifier: Classifier, window: Window) -> Opinion | None:
+    value = classifier.score(window)
+    return None if value is None else Opinion(classifier.method.name, value)

@@ -12,6 +12,7 @@ from edge.geometry import Pose
 from edge.kernels import Array
 from edge.skeleton import TRUNK
 from edge.supervision.shift import LOOK_EVERY_S, Shift
+from edge.timeline import MAX_GAP_S
 from edge.troubles import Trouble
 
 # A step in brightness of this ratio is an edge, in any light. A cloth over the lens shows none.
@@ -23,6 +24,8 @@ BLACK_LEVEL = 40
 SAME_BELOW, MOVED_ABOVE = 0.42, 0.58
 # Depth has seen someone go this far, and the picture there has not changed. Twice running, it is frozen.
 WALKED_M, STRIKES = 0.5, 2
+# The skeleton of someone who lies still can jump as far.
+WALKER_TOP_M = 1.15
 CHANGE_LEVELS, CHANGED_SHARE = 6, 0.1
 MIN_BODY_PX = 40
 # More of the picture than a printed clock can change.
@@ -88,7 +91,14 @@ class ColourWatch:
     def _compare_with_depth(self, stage: ColourStage, people: list[Track], pose: Pose) -> None:
         """A still room compresses to identical frames, so only depth can tell that it should change."""
         t, picture = stage.seen_s, stage.picture
-        track = next((each for each in people if each.has_moved and each.timeline.covers(t, t)), None)
+        track = next(
+            (
+                each
+                for each in people
+                if each.has_moved and each.top_m > WALKER_TOP_M and t - each.told_s < MAX_GAP_S
+            ),
+            None,
+        )
         if not track:
             return
         joints_m = track.timeline.at(t)[:SKELETON_VALUES].reshape(-1, 3)

@@ -9,7 +9,7 @@ from sklearn.compose import ColumnTransformer
 from sklearn.decomposition import PCA
 from sklearn.model_selection import RepeatedStratifiedKFold
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import FunctionTransformer, StandardScaler
 from sklearn.svm import SVC
 
 from edge.depth.pose import PoseEstimator
@@ -18,6 +18,7 @@ from edge.detection.observer import Observer
 from edge.frames import DepthFrame
 from edge.kernels import Array
 from edge.progress import progress
+from edge.skeleton import JOINTS
 from edge.timeline import STEPS, WINDOW_S
 from simulator.clip import Clip, load_clips
 from simulator.scene import Framing, compose
@@ -26,7 +27,11 @@ from simulator.shoot import Shoot
 SAMPLES, FOLDS, REPEATS, COMPONENTS = 40, 5, 25, 10
 PENALTY = 10.0
 # The skeleton is in metres. One standard deviation of an appended value counts as this many.
-APPENDED_M = 0.15
+APPENDED_M = 0.25
+# Of a joint's height, its distance from the hips, and the hips' travel; and of each one's change in a step.
+JOINT_WEIGHTS, SPEED_WEIGHT = (1.0, 0.3, 2.0), 3.0
+# 64 samples support a smoother boundary than scikit-learn's usual one, which is 1.
+SHARPNESS = 0.5
 STEP_S = WINDOW_S / (STEPS - 1)
 # Of every five clips, one is at the edge of the depth camera's view and one behind furniture.
 FRAMINGS = (Framing.CLEAR, Framing.EDGE, Framing.CLEAR, Framing.HIDDEN, Framing.CLEAR)
@@ -107,9 +112,11 @@ def _cross_validate(method: Method, windows: list[Window], is_fall: Array, seed:
     folds = RepeatedStratifiedKFold(n_splits=FOLDS, n_repeats=REPEATS, random_state=seed)
     for train, test in folds.split(inputs, is_fall):
         train = train[is_whole[train]]
-        model = make_pipeline(_features(method), SVC(C=PENALTY)).fit(inputs[train], is_fall[train])
+        features = _features(method).fit(inputs[train])
+        known = features.transform(inputs[train])
+        svm = SVC(C=PENALTY, gamma=SHARPNESS / known.var(0).sum()).fit(known, is_fall[train])
         says_fall = np.zeros(len(inputs), bool)
-        says_fall[is_whole] = model.predict(inputs[is_whole])
+        says_fall[is_whole] = svm.predict(features.transform(inputs[is_whole]))
         rates.append((says_fall[test][is_fall[test]].mean(), 1 - says_fall[test][~is_fall[test]].mean()))
     (tpr, tnr), (tpr_variance, tnr_variance) = np.mean(rates, 0).tolist(), np.var(rates, 0).tolist()
     return Rates(tpr, tnr, tpr_variance, tnr_variance, int((~is_whole).sum()), *PUBLISHED[method.name])
@@ -117,8 +124,25 @@ def _cross_validate(method: Method, windows: list[Window], is_fall: Array, seed:
 
 def _features(method: Method) -> ColumnTransformer:
     """Ten principal components of the skeleton, with the other values appended."""
-    joints = STEPS * VALUES_PER_STEP[Block.JOINTS] if Block.JOINTS in method.blocks else 0
-    skeleton = ("skeleton", PCA(COMPONENTS, svd_solver="full"), list(range(joints)))
-    return ColumnTransformer(
-        [skeleton], remainder=StandardScaler(), transformer_weights={"remainder": APPENDED_M}
-    )
+    parts, start = [], 0
+    for block in method.blocks:
+        columns = list(range(start, start := start + STEPS * VALUES_PER_STEP[block]))
+        steps = {
+            Block.JOINTS: (FunctionTransformer(_heights_and_speeds), PCA(COMPONENTS, svd_solver="full")),
+            Block.ELLIPSE: (FunctionTransformer(_since_the_start), StandardScaler()),
+            Block.MATCH: (StandardScaler(),),
+        }
+        parts.append((block.value, make_pipeline(*steps[block]), columns))
+    weights = {block.value: APPENDED_M for block in method.blocks if block is not Block.JOINTS}
+    return ColumnTransformer(parts, transformer_weights=weights)
+
+
+def _heights_and_speeds(joints: Array) -> Array:
+    """The same values, weighted so that ten components keep what a fall changes, and not the arms' spread."""
+    steps = joints.reshape(len(joints), STEPS, -1) * np.repeat(JOINT_WEIGHTS, (JOINTS, JOINTS, 1))
+    return np.concatenate([steps, SPEED_WEIGHT * np.diff(steps, axis=1)], 1).reshape(len(joints), -1)
+
+
+def _since_the_start(ellipses: Array) -> Array:
+    ratios, distances = ellipses[:, ::2], ellipses[:, 1::2]
+    return np.hstack([np.log(ratios[:, 1:] / ratios[:, :1]), distances[:, 1:] - distances[:, :1]])
