@@ -12,7 +12,7 @@ from pydantic_core import ErrorDetails
 from edge.errors import FallwatchError
 from edge.settings import SYSTEM_SETTINGS, Settings
 
-MAX_BYTES = 100_000
+MAX_LENGTH = 100_000
 _CHOICES = ("camera", "role", "at_rest")
 _PATHS = ("state_folder", "playback", "port")
 
@@ -32,12 +32,12 @@ def load_settings(path: Path | None) -> Settings:
 
 
 def _parse(path: Path) -> dict[str, Any]:
-    with path.open("rb") as file:
-        data = file.read(MAX_BYTES + 1)
-    if len(data) > MAX_BYTES:
-        raise FallwatchError(f"{path}: over {MAX_BYTES // 1000} kB, so not a settings file; check the name.")
     try:
-        return tomllib.loads(data.decode("utf-8-sig"))
+        with path.open(encoding="utf-8-sig") as file:
+            text = file.read(MAX_LENGTH + 1)
+        if len(text) > MAX_LENGTH:
+            raise FallwatchError(f"{path}: over {MAX_LENGTH // 1000} kB, so not settings; check the name.")
+        return tomllib.loads(text)
     except UnicodeDecodeError:
         raise FallwatchError(f"{path}: not UTF-8 text; save it as UTF-8.") from None
     except RecursionError:
@@ -77,7 +77,7 @@ def _explain(problem: ErrorDetails) -> str:
         case "extra_forbidden":
             return f"{key} is not a setting; the nearest is {_nearest(str(place[-1]), _keys_at(place[:-1]))}"
         case "literal_error" if key == "version":
-            return "version: these settings are for a newer Fallwatch; upgrade it"
+            return "version must be 1; a higher number is for a newer Fallwatch"
         case "enum" | "literal_error":
             choices = re.findall(r"'(\w+)'", problem["ctx"]["expected"])
             nearest = _nearest(str(problem["input"]), choices)

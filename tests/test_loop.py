@@ -90,7 +90,7 @@ def test_a_fall_that_depth_hardly_sees_still_alarms(framing):
 
 def test_vanishing_behind_furniture_on_the_way_down_is_being_down_though_no_fall_is_seen(monkeypatch):
     monkeypatch.setattr(Classifier, "score", lambda *_: -1.0)
-    take = shoot("slip-walking", 83, 16, Framing.HIDDEN)
+    take = shoot("slip-walking", 3, 16, Framing.HIDDEN)
     screen = furniture.Piece(np.array([furniture.box(0, 0, 0.1, 4, 0, 0.75)]))
     spot_m = take.scene.rig_m[-1, 3] * (1, 1, 0)
     floor = Floor(up=(0, -1, 0), camera_height_m=0.9)

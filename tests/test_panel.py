@@ -84,6 +84,14 @@ def test_health_drops_in_trouble_and_when_the_loop_stops(make, pins, monkeypatch
     wait_for(lambda: not pins.pin(26).state)
 
 
+def test_the_service_drops_health_after_the_hub_has_been_killed(run, pins, tmp_path, monkeypatch):
+    monkeypatch.setattr("fallwatch.run.real_pins", lambda: pins)
+    pins.pin(26).output_with_state(True)
+    (tmp_path / "hub.toml").write_text("[[relay]]\nrole = 'health'\npin = 26\nactive_high = true")
+    assert run("stopped", "--config", tmp_path / "hub.toml").returncode == 0
+    assert not pins.pin(26).state
+
+
 def test_every_state_sounds_and_looks_different_and_alarm_outranks_trouble(make, pins):
     panel = make(buzzer=BUZZER, led={"pin": 24, "active_high": True})
     trouble, paused = Signals(has_trouble=True), Signals(is_paused=True)

@@ -70,9 +70,10 @@ class Detector:
                 )
             if self._is_resting(track):
                 fall = None
-            if self._has_sunk(track):
+            if has_sunk := self._has_sunk(track):
                 track.posture = Posture.DOWN
-            if track.seen_s == t or fall or (track.posture is Posture.DOWN and track.person not in down):
+            # A scrap is no sighting, or a flickering pixel could keep a resolved alarm coming back for ever.
+            if track.told_s == t or fall or has_sunk:
                 sightings.append(Sighting(track.person, self._posture(track), fall))
         return sightings
 

@@ -35,7 +35,11 @@ def test_both_cameras_together_use_fusion(hub, rtsp, stage, board):
     hub.wait_for_frames("depth")
     stage.cue_the_fall()
     wait_for(lambda: board.closed == {1})
+    hub.end()
     assert hub.journal()[0][2]["model"] == "fusion_b"
+    stored = {path.name for path in hub.state.path.iterdir()}
+    assert stored == {"backgrounds.npz", "calibration.json", "control.socket", "journal.sqlite", "latch.json"}
+    assert hub.state.path.stat().st_mode & 0o077 == 0
 
 
 def test_a_stream_that_is_killed_frozen_and_back_at_another_size_in_h265(hub, rtsp, stage, board):

@@ -1,6 +1,7 @@
 """The UR Fall Detection clips through the whole loop."""
 
 import csv
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -128,7 +129,10 @@ def _landings_s(paths: Iterable[Path]) -> dict[str, float]:
             lines = path.read_text(encoding="utf-8-sig").splitlines()
         except UnicodeDecodeError as error:
             raise FallwatchError(f"{path}: not UTF-8 text; save it as UTF-8.") from error
-        for number, row in enumerate(csv.reader(lines, skipinitialspace=True), 1):
+        # No cell holds a separator, so a spreadsheet's semicolons and tabs can all be read as commas.
+        for number, row in enumerate(
+            csv.reader((re.sub("[;\t]", ",", line) for line in lines), skipinitialspace=True), 1
+        ):
             cells = [cell.strip().lower() for cell in row]
             is_heading = not landings_s and not any(character.isdigit() for character in "".join(cells))
             if is_heading or not any(cells):
