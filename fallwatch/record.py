@@ -14,7 +14,7 @@ from edge.cameras import Use
 from edge.errors import FallwatchError
 from edge.frames import DepthFrame, Frame
 from edge.loop import Loop, play
-from edge.recordings.mcap_writer import write_mcap
+from edge.recordings.mcap_writer import write_and_read_back
 from edge.recordings.recording import Recording
 from edge.sensors.rig import Rig
 from edge.settings import Settings
@@ -50,20 +50,12 @@ def run_record(settings: Settings, path: Path, seconds: float, models: Path) -> 
             _Capture(rig, seconds, stopped),
         )
 
-        def watched(_: Use) -> Iterator[Frame]:
-            for step in play(loop, frames):
-                for event in step.events:
-                    print(narration.as_text(event), flush=True)
-                if step.frame:
-                    yield step.frame
-
-        print(
-            f"Recording to {path} for {seconds:g} s; Ctrl-C ends it sooner. The alarm's outputs are off.",
-            flush=True,
-        )
-        write_mcap(
-            path, Recording(watched, settings.cameras, settings.cameras, calibration, timing=settings.timing)
-        )
+        cameras = settings.cameras
+        recording = Recording(lambda _: iter(frames), cameras, cameras, calibration, timing=settings.timing)
+        print(f"Recording to {path} for {seconds:g} s, or until Ctrl-C. The outputs are off.", flush=True)
+        for step in play(loop, write_and_read_back(path, recording)):
+            for event in step.events:
+                print(narration.as_text(event), flush=True)
     dropped = f" The disk was too slow for {frames.dropped} frames." if frames.dropped else ""
     print(f"Recorded {max(loop.now_s, 0):.1f} s.{dropped}")
 

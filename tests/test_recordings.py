@@ -1,4 +1,5 @@
 import json
+import pickle
 
 import av
 import numpy as np
@@ -9,7 +10,7 @@ from mcap_protobuf.decoder import DecoderFactory
 from edge.cameras import Use
 from edge.frames import DepthFrame
 from edge.recordings import mcap_format
-from edge.recordings.mcap_writer import write_mcap
+from edge.recordings.mcap_writer import write_and_read_back, write_mcap
 from edge.recordings.opening import open_recording
 from tests.recordings import urfd_picture, write_tum, write_video
 from tests.scenes import shoot
@@ -61,6 +62,12 @@ def test_our_own_recording_comes_back_whole(mcap, take, frames):
             assert (read.depth_mm == written.depth_mm).all()
         else:
             assert np.abs(read.bgr.astype(int) - written.bgr).mean() < 4
+
+
+def test_what_is_read_back_while_writing_is_exactly_what_replays(take, tmp_path):
+    path = tmp_path / "fall.mcap"
+    read_back = [pickle.dumps(frame) for frame in write_and_read_back(path, take.recording)]
+    assert read_back == [pickle.dumps(frame) for frame in open_recording(path).frames(Use.BOTH)]
 
 
 def test_a_standard_reader_decodes_every_message_as_a_foxglove_schema(mcap, take):

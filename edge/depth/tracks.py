@@ -30,6 +30,8 @@ MOVED_M = 0.3
 EVEN_CHANCE_MOVED, EVEN_CHANCE_UNMOVED = 0.4, 0.85
 POSTURE_SMOOTHING_S = 0.25
 DOWN_ABOVE, UP_BELOW = 0.65, 0.35
+# Someone this low may be struggling on all fours, so more is needed to call them up.
+LOW_TOP_M, LOW_UP_BELOW = 1.0, 0.12
 # The tallest kneel below the first height. Nobody on a bed or sofa stays below the second.
 DOWN_TOP_BELOW_M, UP_TOP_ABOVE_M = 1.5, 0.5
 # A few stray pixels can raise the top, but not half the body.
@@ -100,13 +102,12 @@ class Track:
 
     def _judge_posture(self, down_chance: float, elapsed_s: float) -> None:
         self._down_chance += min(1.0, elapsed_s / POSTURE_SMOOTHING_S) * (down_chance - self._down_chance)
+        is_raised = self.top_m > UP_TOP_ABOVE_M and self.middle_m > UP_MIDDLE_ABOVE_M
         if self._down_chance > DOWN_ABOVE and self.top_m < DOWN_TOP_BELOW_M:
             self.posture = Posture.DOWN
-        elif (
-            self._down_chance < UP_BELOW and self.top_m > UP_TOP_ABOVE_M and self.middle_m > UP_MIDDLE_ABOVE_M
-        ):
+        elif is_raised and self._down_chance < (UP_BELOW if self.top_m > LOW_TOP_M else LOW_UP_BELOW):
             self.posture = Posture.UP
-        elif self.posture is Posture.UP and (down_chance > DOWN_ABOVE or self.middle_m <= UP_MIDDLE_ABOVE_M):
+        elif self.posture is Posture.UP and (down_chance > DOWN_ABOVE or not is_raised):
             self.posture = Posture.UNSURE
 
     def _weigh(self, change_s: float) -> None:

@@ -29,6 +29,7 @@ MAGIC = b"\x89MCAP0\r\n"
 MAX_RECORD_BYTES = 256 << 20
 # Our metadata comes straight after the header.
 FRONT_RECORDS = 4
+_CAMERAS = {names.DEPTH_TOPIC: Use.DEPTH, names.COLOUR_TOPIC: Use.COLOUR}
 _DAMAGE = (McapError, ZstdError, DecodeError, struct.error, ValueError, OverflowError, MemoryError)
 
 
@@ -74,7 +75,9 @@ def _frames(path: Path, mm_per_unit: float | None, use: Use) -> Iterator[Frame]:
             elif isinstance(record, Message) and (topic := topics.get(record.channel_id)) in _CAMERAS:
                 first_ns = record.log_time if first_ns is None else first_ns
                 if use.includes(_CAMERAS[topic]):
-                    frame = _frame(path, topic, (record.log_time - first_ns) / 1e9, record.data, mm_per_unit)
+                    frame = to_frame(
+                        path, topic, (record.log_time - first_ns) / 1e9, record.data, mm_per_unit
+                    )
                     t = frame.t
                     yield frame
     except _DAMAGE as error:
@@ -85,10 +88,7 @@ def _frames(path: Path, mm_per_unit: float | None, use: Use) -> Iterator[Frame]:
         raise FallwatchError(f"{path}: the recording holds no frames.")
 
 
-_CAMERAS = {names.DEPTH_TOPIC: Use.DEPTH, names.COLOUR_TOPIC: Use.COLOUR}
-
-
-def _frame(path: Path, topic: str, t: float, data: bytes, mm_per_unit: float | None) -> Frame:
+def to_frame(path: Path, topic: str, t: float, data: bytes, mm_per_unit: float | None = None) -> Frame:
     if topic == names.COLOUR_TOPIC:
         bgr = decode(path, CompressedImage.FromString(data).data, cv2.IMREAD_COLOR)
         if bgr is None:

@@ -1,6 +1,6 @@
 """Writing our own recordings: MCAP with Foxglove's schemas, which common viewers open."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import cv2
@@ -20,37 +20,57 @@ from edge.frames import DepthFrame, Frame
 from edge.geometry import Lens, Pose
 from edge.kernels import Array
 from edge.recordings import mcap_format as names
+from edge.recordings.mcap_reader import to_frame
 from edge.recordings.recording import Recording
 from edge.skeleton import BONES
 
 JPEG_QUALITY = 90
 _LINE_LIST = 2
 
+TrueJoints = Callable[[float], Array | None]
 
-def write_mcap(
-    path: Path, recording: Recording, true_joints_m: Callable[[float], Array | None] | None = None
-) -> None:
+
+def write_mcap(path: Path, recording: Recording, true_joints_m: TrueJoints | None = None) -> None:
+    for _ in _write(path, recording, true_joints_m):
+        pass
+
+
+def write_and_read_back(path: Path, recording: Recording) -> Iterator[Frame]:
+    """Writes as it is iterated, and yields each frame exactly as a replay will get it."""
+    for topic, picture, at_ns in _write(path, recording, None):
+        yield to_frame(path, topic, at_ns / 1e9, picture.SerializeToString())
+
+
+def _write(
+    path: Path, recording: Recording, true_joints_m: TrueJoints | None
+) -> Iterator[tuple[str, RawImage | CompressedImage, int]]:
     with path.open("wb") as file, Writer(file) as writer:
         # First in the file, so that a recording that is cut short still has it.
-        facts = {
-            "version": names.VERSION,
-            "cameras": recording.holds.value,
-            "calibration": recording.calibration.model_dump_json(),
-            "timing": recording.timing.model_dump_json(),
-        }
-        if recording.truth:
-            facts["truth"] = recording.truth.model_dump_json()
-        if recording.duration_s:
-            facts["duration_s"] = str(recording.duration_s)
-        writer.add_metadata(names.METADATA, facts)
+        writer.add_metadata(names.METADATA, _facts(recording))
         _describe_cameras(writer, recording.calibration)
         for frame in recording.frames(recording.holds):
             at_ns = round(frame.t * 1e9)
-            writer.write_message(*_picture(frame, _stamp(at_ns)), at_ns, at_ns)
+            topic, picture = _picture(frame, _stamp(at_ns))
+            writer.write_message(topic, picture, at_ns, at_ns)
             if true_joints_m and isinstance(frame, DepthFrame):
                 writer.write_message(
                     "/truth/skeleton", _skeleton(true_joints_m(frame.t), _stamp(at_ns)), at_ns, at_ns
                 )
+            yield topic, picture, at_ns
+
+
+def _facts(recording: Recording) -> dict[str, str]:
+    facts = {
+        "version": names.VERSION,
+        "cameras": recording.holds.value,
+        "calibration": recording.calibration.model_dump_json(),
+        "timing": recording.timing.model_dump_json(),
+    }
+    if recording.truth:
+        facts["truth"] = recording.truth.model_dump_json()
+    if recording.duration_s:
+        facts["duration_s"] = str(recording.duration_s)
+    return facts
 
 
 def _stamp(at_ns: int) -> Timestamp:
