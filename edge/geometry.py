@@ -4,6 +4,7 @@ A *camera frame* has x to the right, y down and z along the optical axis. The *f
 its origin on the floor below the depth camera, which looks along y. Both are in metres.
 """
 
+from enum import StrEnum
 from typing import Annotated, Self
 
 import cv2
@@ -25,8 +26,13 @@ class Record(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
+class LensModel(StrEnum):
+    BROWN = "brown"
+    FISHEYE = "fisheye"
+
+
 class Lens(Record):
-    """A pinhole with Brown's distortion, in OpenCV's order: k1, k2, p1, p2, k3."""
+    """A pinhole with distortion, as in OpenCV: Brown's k1, k2, p1, p2, k3, or a fisheye's k1 to k4 and 0."""
 
     width: Side
     height: Side
@@ -35,6 +41,18 @@ class Lens(Record):
     cx: float
     cy: float
     distortion: tuple[float, float, float, float, float] = (0, 0, 0, 0, 0)
+    model: LensModel = LensModel.BROWN
+
+    @classmethod
+    def of(cls, size_px: tuple[int, int], matrix: Array, terms: Array, model: LensModel) -> Self:
+        (fx, _, cx), (_, fy, cy), _ = matrix.tolist()
+        k1, k2, third, fourth, fifth = np.pad(terms.ravel(), (0, 5 - terms.size)).tolist()
+        distortion, (width, height) = (k1, k2, third, fourth, fifth), size_px
+        return cls(width=width, height=height, fx=fx, fy=fy, cx=cx, cy=cy, distortion=distortion, model=model)
+
+    @property
+    def is_pinhole(self) -> bool:
+        return self.model is LensModel.BROWN and not any(self.distortion)
 
     @classmethod
     def centred(cls, width: int, height: int, focal_px: float) -> Self:
@@ -57,12 +75,15 @@ class Lens(Record):
             cx=(self.cx + 0.5) * across - 0.5,
             cy=(self.cy + 0.5) * down - 0.5,
             distortion=self.distortion,
+            model=self.model,
         )
 
     def unproject(self, pixels: Array) -> Array:
         """The camera-frame point at z = 1 behind each (u, v)."""
         flat = np.asarray(pixels, np.float64).reshape(-1, 2)
-        if any(self.distortion):
+        if self.model is LensModel.FISHEYE:
+            plane = cv2.fisheye.undistortPoints(flat[:, None], self.matrix, np.array(self.distortion[:4]))
+        elif any(self.distortion):
             until = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 40, 0.01)
             plane = cv2.undistortPoints(flat[:, None], self.matrix, np.array(self.distortion), criteria=until)
         else:
@@ -77,7 +98,11 @@ class Lens(Record):
     def project(self, points: Array) -> Array:
         """The (u, v) of camera-frame points, which must lie in front of the camera."""
         flat = np.asarray(points, np.float64).reshape(-1, 3)
-        pixels, _ = cv2.projectPoints(flat, np.zeros(3), np.zeros(3), self.matrix, np.array(self.distortion))
+        still, terms = np.zeros(3), np.array(self.distortion)
+        if self.model is LensModel.FISHEYE:
+            pixels, _ = cv2.fisheye.projectPoints(flat[:, None], still, still, self.matrix, terms[:4])
+        else:
+            pixels, _ = cv2.projectPoints(flat, still, still, self.matrix, terms)
         return pixels.reshape(*points.shape[:-1], 2)
 
 

@@ -20,6 +20,23 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
+
+def _check_depth_scale(units: float | None) -> float | None:
+    if units is not None and not 0 < units < math.inf:
+        raise FallwatchError(f"--depth-scale {units:g}: give units per metre, such as 1000 for millimetres.")
+    return units
+
+
+DepthScale = Annotated[
+    float | None,
+    typer.Option(
+        metavar="UNITS_PER_METRE", help="What the stored depth counts in.", callback=_check_depth_scale
+    ),
+]
+Intrinsics = Annotated[
+    str | None,
+    typer.Option(metavar="FX,FY,CX,CY", help="The depth lens; with colour alone, the colour lens."),
+]
 Models = Annotated[Path, typer.Option(metavar="FOLDER", help="Models that `train` made.", show_default=False)]
 Config = Annotated[Path | None, typer.Option(metavar="FILE", help="The settings, if not the system's.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
@@ -28,7 +45,7 @@ Video = Annotated[Path | None, typer.Option(metavar="OUT.mp4", help="Draw what t
 Motions = Annotated[Path | None, typer.Option(metavar="FOLDER", help="Add motion capture takes (BVH).")]
 Cameras = Annotated[Use | None, typer.Option(case_sensitive=False, help="Which cameras to use.")]
 # The extra that brings each package that a hub does without.
-EXTRAS = dict.fromkeys(("sklearn", "scipy", "pybvh"), "install") | dict.fromkeys(
+EXTRAS = dict.fromkeys(("sklearn", "pybvh"), "install") | dict.fromkeys(
     ("torch", "mujoco", "onnx", "onnxscript", "skl2onnx"), "install-training"
 )
 
@@ -37,6 +54,7 @@ class Suite(StrEnum):
     PAPER = "paper"
     URFD = "urfd"
     SKELETON = "skeleton"
+    WALKS = "walks"
 
 
 @app.command()
@@ -116,13 +134,8 @@ def stopped(config: Config = None) -> None:
 def replay(
     path: Annotated[Path, typer.Argument(help="An MCAP recording, a TUM RGB-D folder or a video.")],
     use: Cameras = None,
-    intrinsics: Annotated[
-        str | None,
-        typer.Option(metavar="FX,FY,CX,CY", help="The depth lens; with colour alone, the colour lens."),
-    ] = None,
-    depth_scale: Annotated[
-        float | None, typer.Option(metavar="UNITS_PER_METRE", help="What the stored depth counts in.")
-    ] = None,
+    intrinsics: Intrinsics = None,
+    depth_scale: DepthScale = None,
     video: Video = None,
     as_json: Json = False,
     models: Models = SHIPPED,
@@ -130,11 +143,32 @@ def replay(
     """A recording through the loop, at full speed."""
     from fallwatch.replay import run_replay
 
-    if depth_scale is not None and not 0 < depth_scale < math.inf:
-        raise FallwatchError(
-            f"--depth-scale {depth_scale:g}: give units per metre, such as 1000 for millimetres."
-        )
     run_replay(path, use, intrinsics, depth_scale, video, as_json, models)
+
+
+@app.command()
+def calibrate(
+    what: Annotated[
+        Path, typer.Argument(metavar="RECORDING|lens", help="A recorded walk, or the word lens.")
+    ],
+    source: Annotated[
+        Path | None, typer.Argument(help="After lens: chessboard photos, or a YAML file.")
+    ] = None,
+    board: Annotated[str | None, typer.Option(metavar="COLSxROWS", help="The board's inner corners.")] = None,
+    intrinsics: Intrinsics = None,
+    depth_scale: DepthScale = None,
+    as_json: Json = False,
+    models: Models = SHIPPED,
+) -> None:
+    """Find the overhead camera's pose from a walk, or a lens from photos."""
+    from fallwatch.calibrate import calibrate_lens, calibrate_walk
+
+    if (what == Path("lens")) != (source is not None):
+        raise FallwatchError("calibrate: give a recording, or `lens` and a folder of photos.")
+    if source:
+        calibrate_lens(source, board, as_json)
+    else:
+        calibrate_walk(what, intrinsics, depth_scale, as_json, models)
 
 
 @app.command()
@@ -192,10 +226,10 @@ def evaluate(
 
     if use and suite is not Suite.URFD:
         raise FallwatchError(f"--use: the {suite} suite has no choice of cameras; leave it out.")
-    if suite is Suite.PAPER:
+    if suite in (Suite.PAPER, Suite.WALKS):
         if folder:
-            raise FallwatchError(f"{folder}: the paper suite simulates its own data; leave the folder out.")
-        scoring.report_paper(models, seed, as_json)
+            raise FallwatchError(f"{folder}: the {suite} suite simulates its own data; leave the folder out.")
+        (scoring.report_paper if suite is Suite.PAPER else scoring.report_walks)(models, seed, as_json)
     elif not (folder and folder.is_dir()):
         raise FallwatchError(f"{folder or suite}: no such folder; name the one that holds the data set.")
     elif suite is Suite.URFD:

@@ -74,6 +74,17 @@ def report_skeleton(folder: Path, models: Path, as_json: bool) -> None:
     )
 
 
+def report_walks(models: Path, seed: int, as_json: bool) -> None:
+    from training.suites import walks
+
+    scores = asdict(walks.evaluate_walks(models, seed))
+    if as_json:
+        print(json.dumps(scores))
+        return
+    print(f"Simulated. Right means within {100 * walks.WITHIN_M:g} cm and {1000 * walks.WITHIN_S:g} ms.")
+    print_table(("", "value"), ((name, "" if x is None else f"{x:.3g}") for name, x in scores.items()))
+
+
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     table = Table(box=None)
     for column, heading in enumerate(headings):

@@ -32,11 +32,11 @@ def run_replay(
     use = use or recording.usual
     if not recording.holds.includes(use):
         raise FallwatchError(f"{path}: holds {recording.holds} alone; leave out --use {use}.")
-    calibration = _with_intrinsics(recording, use, intrinsics) if intrinsics else recording.calibration
+    calibration = with_intrinsics(recording, use, intrinsics) if intrinsics else recording.calibration
     loop, falls = Loop(calibration, models, use, recording.timing), 0
     frames = as_far_as_it_goes(recording.frames(use))
     with filming(video, loop, source=path) as film:
-        for step in play(loop, _with_progress(frames, recording.duration_s)):
+        for step in play(loop, with_progress(frames, recording.duration_s)):
             film(step)
             for event in step.events:
                 falls += event.what is Happening.FALL
@@ -56,7 +56,7 @@ def as_far_as_it_goes(frames: Iterable[Frame]) -> Iterator[Frame]:
         print(error, file=sys.stderr)
 
 
-def _with_progress(frames: Iterator[Frame], duration_s: float | None) -> Iterator[Frame]:
+def with_progress(frames: Iterator[Frame], duration_s: float | None) -> Iterator[Frame]:
     total = round(duration_s) + 1 if duration_s else None
     with closing(progress(range(total or sys.maxsize), "Seconds played", total)) as seconds:
         second = -1.0
@@ -67,7 +67,7 @@ def _with_progress(frames: Iterator[Frame], duration_s: float | None) -> Iterato
             yield frame
 
 
-def _with_intrinsics(recording: Recording, use: Use, text: str) -> Calibration:
+def with_intrinsics(recording: Recording, use: Use, text: str) -> Calibration:
     frame = next(recording.frames(Use.COLOUR if use is Use.COLOUR else Use.DEPTH))
     is_depth = isinstance(frame, DepthFrame)
     height, width = (frame.depth_mm if isinstance(frame, DepthFrame) else frame.bgr).shape[:2]

@@ -12,12 +12,13 @@ from edge.recordings.mcap_writer import write_mcap
 from simulator.clip import Clip, load_clips
 from simulator.scene import Framing, compose
 from simulator.shoot import Shoot
+from simulator.wander import wander
 
 
 def run_simulate(
     out: Path, count: int, activity: str, framing: str, stay_s: float, seed: int, motions: Path | None
 ) -> None:
-    clips, framings = _choose_clips(activity.lower(), motions), _choose_framings(framing.lower())
+    clips, framings = _choose_clips(activity.lower(), seed, motions), _choose_framings(framing.lower())
     is_one_file = out.suffix.lower() == ".mcap"
     if is_one_file and count > 1:
         raise FallwatchError(f"{out}: one file holds one recording; name a folder for {count}.")
@@ -37,8 +38,9 @@ def run_simulate(
         print(path, flush=True)
 
 
-def _choose_clips(activity: str, motions: Path | None) -> list[Clip]:
+def _choose_clips(activity: str, seed: int, motions: Path | None) -> list[Clip]:
     own = load_clips()
+    own.append(wander(next(clip for clip in own if clip.script.name == "walk"), np.random.default_rng(seed)))
     clips = own
     if motions:
         from simulator.bvh import load_takes  # a hub has no BVH reader

@@ -1,4 +1,7 @@
-"""Writing simulated frames in each of the forms that `replay` reads."""
+"""Where real data is, if anywhere; and writing simulated frames in each form that `replay` reads."""
+
+import os
+from pathlib import Path
 
 import av
 import cv2
@@ -6,6 +9,7 @@ import numpy as np
 
 from edge.frames import DepthFrame
 
+DATA = Path(os.environ.get("FALLWATCH_DATA", Path(__file__).parents[2] / "shared/data"))
 _FINE = ({"crf": "8"}, {"b": "2M"})
 
 

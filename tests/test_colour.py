@@ -7,7 +7,7 @@ import pytest
 from edge.colour.canvas import Canvas, usual_lens
 from edge.colour.silhouette import find_silhouettes
 from edge.colour.stage import ColourStage
-from edge.geometry import Lens
+from edge.geometry import Lens, LensModel
 
 LENS = usual_lens(160, 120)
 
@@ -81,10 +81,12 @@ def test_the_ellipse_of_an_ellipse_is_itself(degrees):
     assert np.sin(silhouette.ellipse.angle_rad - np.radians(degrees)) == pytest.approx(0, abs=0.03)
 
 
-def test_the_canvas_puts_a_point_where_a_lens_with_no_distortion_would():
+@pytest.mark.parametrize("model", LensModel)
+def test_the_canvas_puts_a_point_where_a_lens_with_no_distortion_would(model):
     bent = Lens(
         width=640, height=480, fx=330, fy=325, cx=310, cy=250, distortion=(-0.2, 0.04, 0.004, -0.003, 0)
     )
+    bent = bent.model_copy(update={"model": model})
     canvas = Canvas(bent)
     for point in np.array([(0.9, 0.1, 1), (-0.7, -0.5, 1), (0.0, 0.6, 1)]):
         spot = cv2.circle(

@@ -1,11 +1,9 @@
 import json
-import os
 import re
 import shutil
 import subprocess
 import sys
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -18,11 +16,9 @@ from models import SHIPPED
 from simulator.depth_camera import DepthCamera
 from simulator.scene import compose
 from simulator.shoot import Shoot
-from tests.recordings import urfd_picture, write_video
+from tests.recordings import DATA, urfd_picture, write_video
 from tests.scenes import clip_named, shoot
 from training.suites import paper, skeleton
-
-DATA = Path(os.environ.get("FALLWATCH_DATA", Path(__file__).parents[2] / "shared/data"))
 
 
 def test_the_demo_walks_sits_falls_and_switches_both_pins(run):
@@ -120,8 +116,9 @@ def test_a_bad_model_is_refused_by_name(run, tmp_path, fault):
 def test_the_hub_imports_nothing_that_only_training_needs():
     script = (
         "import sys;"
-        "sys.modules.update(dict.fromkeys(['torch', 'sklearn', 'mujoco', 'pybvh', 'scipy', 'onnx']));"
-        "import fallwatch.bench, fallwatch.demo, fallwatch.simulate, fallwatch.cli; fallwatch.cli.main()"
+        "sys.modules.update(dict.fromkeys(['torch', 'sklearn', 'mujoco', 'pybvh', 'onnx']));"
+        "import fallwatch.bench, fallwatch.calibrate, fallwatch.demo, fallwatch.doctor, fallwatch.simulate;"
+        "import fallwatch.cli; fallwatch.cli.main()"
     )
     result = subprocess.run([sys.executable, "-c", script, "train"], capture_output=True, text=True)
     assert re.fullmatch(r"\w+ is not installed.*`make install.*\n", result.stderr)

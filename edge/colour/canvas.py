@@ -10,6 +10,8 @@ from edge.kernels import Array
 CANVAS_PIXELS = 160 * 120
 # An overhead camera has to take in a room.
 USUAL_FOCAL_PER_SIDE = 0.5
+# Straightening more than 130 degrees of a fisheye would leave too few pixels for someone below it.
+LEAST_FOCAL_PER_WIDTH = 0.233
 
 
 def usual_lens(width: int, height: int) -> Lens:
@@ -22,6 +24,17 @@ def shrunk(lens: Lens) -> Lens:
     return lens.resized(max(8, round(lens.width * scale)), max(8, round(lens.height * scale)))
 
 
+def _straightened(lens: Lens) -> Lens:
+    """Zoomed out until the middle of every edge is kept: people fall at the edge of the view too."""
+    edges = np.array([(0, lens.cy), (lens.width - 1, lens.cy), (lens.cx, 0), (lens.cx, lens.height - 1)])
+    bent = np.abs((edges - (lens.cx, lens.cy)) / (lens.fx, lens.fy)).max(1)
+    zoom = float(np.nanmin(np.append(bent / np.abs(lens.unproject(edges)[:, :2]).max(1), 1.0)))
+    zoom = max(zoom, LEAST_FOCAL_PER_WIDTH * lens.width / lens.fx)
+    return Lens(
+        width=lens.width, height=lens.height, fx=lens.fx * zoom, fy=lens.fy * zoom, cx=lens.cx, cy=lens.cy
+    )
+
+
 class Canvas:
     def __init__(self, camera: Lens) -> None:
         small = shrunk(camera)
@@ -29,24 +42,9 @@ class Canvas:
         self._maps: tuple[Array, Array] | None = None
         self.lens = small
         self.covered = np.ones((small.height, small.width), np.bool_)
-        if any(small.distortion):
-            # Zoom out until the middle of every edge is kept: people fall at the edge of the view too.
-            right, bottom = small.width - 1, small.height - 1
-            edges = np.array([(0, small.cy), (right, small.cy), (small.cx, 0), (small.cx, bottom)])
-            bent = np.abs((edges - (small.cx, small.cy)) / (small.fx, small.fy)).max(1)
-            zoom = float(np.nanmin(np.append(bent / np.abs(small.unproject(edges)[:, :2]).max(1), 1.0)))
-            zoom = max(zoom, 0.5)
-            self.lens = small.model_copy(
-                update={"fx": small.fx * zoom, "fy": small.fy * zoom, "distortion": (0,) * 5}
-            )
-            across, down = cv2.initUndistortRectifyMap(
-                small.matrix,
-                np.array(small.distortion),
-                np.eye(3),
-                self.lens.matrix,
-                self._size,
-                cv2.CV_32FC1,
-            )
+        if not small.is_pinhole:
+            self.lens = _straightened(small)
+            across, down = np.moveaxis(small.project(self.lens.rays()), 2, 0).astype(np.float32, order="C")
             self._maps = cv2.convertMaps(across, down, cv2.CV_16SC2)
             self.covered = (across > -1) & (across < small.width) & (down > -1) & (down < small.height)
         inner = cv2.erode(self.covered.view(np.uint8), np.ones((3, 3), np.uint8), borderValue=0)

@@ -1,0 +1,217 @@
+"""The colour camera's pose, lens and delay: those that lay the walker's skeleton on their silhouette."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from scipy.optimize import least_squares
+
+from calibration.walk import Walk
+from edge.calibration import Calibration
+from edge.detection.match import RADII_M, intersection_over_union, rasterise
+from edge.errors import FallwatchError
+from edge.geometry import Lens, Pose
+from edge.kernels import Array
+from edge.skeleton import BONES, TRUNK
+from edge.timeline import MAX_GAP_S
+
+LONGEST_DELAY_S = 0.6
+MIN_MOMENTS, MAX_MOMENTS = 50, 160
+GUESS_MOMENTS = 30
+OUTLIER_PX = 0.7
+# A walk along one line leaves the camera free to swing about it.
+MIN_SPREAD_M = 0.22
+MIN_MATCH = 0.5
+# Two halves of the walk, solved apart, must put the floor in the same place.
+MAX_DOUBT_M, MAX_DOUBT_S = 0.16, 0.05
+BLOCK_S = 2.0
+NEAR_WALK_M = 0.5
+FOCAL_GUESSES_PER_WIDTH = (0.42, 0.6, 0.85)
+
+# The unknowns: the rotation vector; where the walk's middle is in the picture; the logarithms of its pixels
+# per metre and of the focal length; k1; the delay; and the girth of trunk, arms and legs. Put so, a longer
+# lens further away is a change in one unknown, and not a narrow valley across four.
+_TURN, _MIDDLE, _SCALE, _FOCAL, _K1, _DELAY = slice(0, 3), slice(3, 5), 5, 6, 7, 8
+_GIRTH_OF_BONE = np.array([9] * 3 + [10] * 8 + [11] * 8)
+# Large enough to move the drawn skeleton by a good part of a pixel.
+_STEPS = np.array([0.03, 0.03, 0.02, 0.7, 0.7, 0.02, 0.08, 0.03, 0.02, 0.06, 0.12, 0.12])
+_USUAL_K1, _K1_SPREAD = -0.08, 0.01
+_GIRTHS, _USUAL_GIRTH, _GIRTH_SPREAD = slice(9, 12), 0.9, 0.012
+
+
+class PoorWalkError(FallwatchError):
+    """Says what to do differently."""
+
+
+@dataclass(frozen=True)
+class Solution:
+    calibration: Calibration
+    match: float
+    """The median overlap of the skeleton and the silhouette."""
+    doubt_m: float
+    moments: int
+
+
+def solve_walk(walk: Walk) -> Solution:
+    problem = _Problem(walk)
+    everything = np.arange(len(problem.arrivals_s))
+    solved = problem.refine(problem.first_guess(), everything)
+    match = problem.match(solved)
+    if match < MIN_MATCH:
+        raise PoorWalkError(
+            "The cameras disagree on the walker; walk alone, in good light, in clothes unlike the floor."
+        )
+    is_even = problem.arrivals_s // BLOCK_S % 2 == 0
+    one, other = (problem.refine(solved, everything[half]) for half in (is_even, ~is_even))
+    doubt_m = problem.floor_difference_m(one, other)
+    if not (doubt_m < MAX_DOUBT_M and abs(one[_DELAY] - other[_DELAY]) < MAX_DOUBT_S):
+        raise PoorWalkError(
+            "The walk leaves the answer in doubt; walk for longer, out to the edges of both views."
+        )
+    assert walk.colour_size_px
+    calibration = Calibration(
+        depth_lens=walk.depth_lens,
+        floor=walk.floor,
+        colour_lens=problem.lens(solved).resized(*walk.colour_size_px),
+        colour_pose=problem.pose(solved),
+        colour_delay_s=float(np.clip(solved[_DELAY], 0, 1)),
+    )
+    return Solution(calibration, match, doubt_m, len(everything))
+
+
+def _shape(mask: Array) -> Array:
+    """In pixels: the middle, and the root of the covariance as a symmetric matrix."""
+    moments = cv2.moments(mask, binaryImage=True)
+    if not (count := moments["m00"]):
+        return np.zeros(5)
+    across, both, down = moments["mu20"] / count + 0.1, moments["mu11"] / count, moments["mu02"] / count + 0.1
+    root = np.sqrt(across * down - both**2)
+    spread = np.array([across + root, np.sqrt(2) * both, down + root]) / np.sqrt(across + down + 2 * root)
+    return np.array([moments["m10"] / count, moments["m01"] / count, *(2 * spread)])
+
+
+class _Problem:
+    def __init__(self, walk: Walk) -> None:
+        if not walk.floor:
+            raise PoorWalkError("The depth camera sees no floor; tilt it until a square metre shows.")
+        self._times_s, arrivals_s = np.array(walk.skeleton_times_s), np.array(walk.arrival_times_s)
+        # Only where depth saw the walker throughout every delay that is possible.
+        spans = np.searchsorted(self._times_s, arrivals_s[:, None] - (LONGEST_DELAY_S, 0))
+        gaps = np.r_[0, np.cumsum(np.diff(self._times_s, prepend=-np.inf, append=np.inf) > MAX_GAP_S)]
+        usable = np.flatnonzero(gaps[spans[:, 0]] == gaps[spans[:, 1] + 1])
+        if len(usable) < MIN_MOMENTS:
+            raise PoorWalkError(
+                "Both cameras saw too little; walk alone for half a minute, wholly in view of both."
+            )
+        chosen = usable[np.linspace(0, len(usable) - 1, min(len(usable), MAX_MOMENTS)).astype(int)]
+        self.arrivals_s, self._masks = arrivals_s[chosen], [walk.silhouettes[index] for index in chosen]
+        self._shapes = np.array([_shape(mask) for mask in self._masks])
+        self._skeletons_m = walk.floor.camera_pose.to_floor(np.array(walk.skeletons_m))
+        self._places_m = self._joints_m(self.arrivals_s).mean(1)
+        if np.linalg.eigvalsh(np.cov(self._places_m[:, :2].T))[0] < MIN_SPREAD_M**2:
+            raise PoorWalkError("The walk covers too narrow a strip; walk in loops, across as well as along.")
+
+    def lens(self, unknowns: Array) -> Lens:
+        """k2 follows k1, so that the distortion never turns back on itself within the picture."""
+        (height, width), k1 = self._masks[0].shape, float(unknowns[_K1])
+        lens = Lens.centred(width, height, float(np.exp(unknowns[_FOCAL])))
+        return lens.model_copy(update={"distortion": (k1, 0.6 * k1**2, 0.0, 0.0, 0.0)})
+
+    def pose(self, unknowns: Array) -> Pose:
+        rotation = cv2.Rodrigues(unknowns[_TURN])[0]
+        middle_m = np.r_[unknowns[_MIDDLE], np.exp(unknowns[_FOCAL])] / np.exp(unknowns[_SCALE])
+        return Pose.of(rotation, self._places_m.mean(0) - rotation @ middle_m)
+
+    def first_guess(self) -> Array:
+        """For each of a few lenses: from the middles alone, and then refined on a few moments."""
+        few, guesses = np.arange(0, len(self._masks), max(1, len(self._masks) // GUESS_MOMENTS)), []
+        for focal_per_width in FOCAL_GUESSES_PER_WIDTH:
+            tries = [
+                self._from_middles(focal_per_width, delay_s) for delay_s in np.arange(0, LONGEST_DELAY_S, 0.1)
+            ]
+            if found := [each for each in tries if each is not None]:
+                guesses.append(self.refine(min(found, key=lambda each: self._cost(each, few)), few))
+        if not guesses:
+            raise PoorWalkError(
+                "The two cameras saw different things move; walk alone, with the television off."
+            )
+        return min(guesses, key=lambda each: self._cost(each, np.arange(len(self._masks))))
+
+    def refine(self, start: Array, moments: Array) -> Array:
+        def residuals(steps: Array) -> Array:
+            return self._residuals(start + (steps - 1) * _STEPS, moments)
+
+        def slopes(steps: Array) -> Array:
+            return np.column_stack(
+                [residuals(steps + half) - residuals(steps - half) for half in np.eye(len(steps)) / 2]
+            )
+
+        # Not from 0, because the first step may be only as long as the start is.
+        fit = least_squares(
+            residuals, np.ones(len(start)), slopes, loss="soft_l1", f_scale=OUTLIER_PX, max_nfev=25, ftol=2e-4
+        )
+        return start + (fit.x - 1) * _STEPS
+
+    def _from_middles(self, focal_per_width: float, delay_s: float) -> Array | None:
+        guess = np.r_[
+            np.zeros(6),
+            np.log(focal_per_width * self._masks[0].shape[1]),
+            _USUAL_K1,
+            delay_s,
+            [_USUAL_GIRTH] * 3,
+        ]
+        lens, trunks_m = self.lens(guess), self._joints_m(self.arrivals_s - delay_s)[:, TRUNK].mean(1)
+        is_found, turn, middle_m, _ = cv2.solvePnPRansac(
+            trunks_m - self._places_m.mean(0),
+            self._shapes[:, :2].copy(),
+            lens.matrix,
+            np.array(lens.distortion),
+            reprojectionError=6,
+            flags=cv2.SOLVEPNP_SQPNP,
+        )
+        if not is_found or middle_m[2, 0] <= 0:
+            return None
+        scale = lens.fx / middle_m[2, 0]
+        guess[_TURN], guess[_MIDDLE], guess[_SCALE] = -turn.ravel(), middle_m[:2, 0] * scale, np.log(scale)
+        return guess
+
+    def _residuals(self, unknowns: Array, moments: Array) -> Array:
+        drawn = np.array([_shape(mask) for mask in self._draw(unknowns, moments)])
+        # Distortion and girth are usual until the walk says otherwise: legs of no girth fit anything.
+        unusual = np.r_[
+            (unknowns[_K1] - _USUAL_K1) / _K1_SPREAD, (unknowns[_GIRTHS] - _USUAL_GIRTH) / _GIRTH_SPREAD
+        ]
+        return np.r_[(drawn - self._shapes[moments]).ravel(), unusual]
+
+    def _cost(self, unknowns: Array, moments: Array) -> float:
+        return float(np.hypot(OUTLIER_PX, self._residuals(unknowns, moments)).sum())
+
+    def match(self, unknowns: Array) -> float:
+        drawn = self._draw(unknowns, np.arange(len(self._masks)))
+        return float(np.median(list(map(intersection_over_union, drawn, self._masks))))
+
+    def floor_difference_m(self, one: Array, other: Array) -> float:
+        """How far apart two answers put the floor where the walk was, and a step beyond."""
+        outward = self._places_m - self._places_m.mean(0)
+        floor_m = (
+            self._places_m + NEAR_WALK_M * outward / np.linalg.norm(outward, axis=1, keepdims=True)
+        ) * (1, 1, 0)
+        pixels = self.lens(one).project(self.pose(one).to_camera(floor_m))
+        pose = self.pose(other)
+        rays = self.lens(other).unproject(pixels) @ np.array(pose.rotation).T
+        again_m = pose.position_m - rays * pose.position_m[2] / rays[:, 2:]
+        return float(np.linalg.norm(again_m - floor_m, axis=1).mean())
+
+    def _joints_m(self, times_s: Array) -> Array:
+        position = np.interp(times_s, self._times_s, np.arange(len(self._times_s)))
+        before = np.minimum(position.astype(int), len(self._times_s) - 2)
+        share = (position - before)[:, None, None]
+        return (1 - share) * self._skeletons_m[before] + share * self._skeletons_m[before + 1]
+
+    def _draw(self, unknowns: Array, moments: Array) -> list[Array]:
+        lens = self.lens(unknowns)
+        points = self.pose(unknowns).to_camera(self._joints_m(self.arrivals_s[moments] - unknowns[_DELAY]))
+        points[..., 2] = np.maximum(points[..., 2], 0.2)
+        ends_px = lens.project(points)[:, BONES].reshape(len(points), -1, 4)
+        radii_px = lens.fx * unknowns[_GIRTH_OF_BONE] * RADII_M / points[:, BONES, 2].mean(2)
+        return [rasterise(rods, lens.height, lens.width) for rods in np.dstack([ends_px, radii_px])]
