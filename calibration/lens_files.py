@@ -63,7 +63,7 @@ def _parse(path: Path) -> dict[str, Any]:
                 f"{path}: over {MAX_LENGTH // 10**6} MB, so not a lens file; check the name."
             )
         # OpenCV's first line is not YAML. The base loader keeps every value as text, whatever its tag.
-        stored = yaml.load(re.sub(r"%YAML.*", "", text), yaml.BaseLoader)
+        stored = yaml.load(re.sub(r"%YAML.*", "", text.expandtabs()), yaml.BaseLoader)
         return {key.lower(): value for key, value in stored.items()}
     except (yaml.YAMLError, UnicodeDecodeError, AttributeError, RecursionError) as error:
         raise FallwatchError(

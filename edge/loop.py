@@ -19,8 +19,6 @@ from edge.timeline import MAX_GAP_S
 from edge.troubles import Faults, Trouble
 
 TICK_S = 0.1
-# A frame up to this old has come out of order. One that is older means that its clock has been set back.
-LATE_S = 1.0
 # After this much of a gap in a recording every timer has run out, and the rest is jumped.
 LONGEST_TICKED_GAP_S = 180.0
 
@@ -38,7 +36,6 @@ class Loop:
         """What the devices say is wrong. Whoever runs the loop keeps it up to date."""
         self.now_s = -math.inf
         """Never runs backwards, whatever the frames say."""
-        self._set_back_s = 0.0
         self._frame_s: dict[type, float] = {}
 
     @property
@@ -47,14 +44,10 @@ class Loop:
 
     def step(self, t: float, frame: Frame | None = None, commands: Iterable[Command] = ()) -> list[Event]:
         """Call with each frame at its own time, and with none when a tick has passed without one."""
-        if t + self._set_back_s < self.now_s - LATE_S:
-            # The gap parts what came before from what follows, so that no window spans the jump.
-            self._set_back_s = self.now_s + 2 * MAX_GAP_S - t
-        t += self._set_back_s
         self.now_s = max(self.now_s, t)
         sightings = []
         if frame and t > self._frame_s.get(type(frame), -math.inf):
-            self._frame_s[type(frame)], frame = t, replace(frame, t=t)
+            self._frame_s[type(frame)] = t
             sightings = self.detector.see(frame, self.alarm.roll.casualties)
             self.supervisor.see(frame, self.detector.observer)
         return self._supervise() + self.alarm.step(self.now_s, sightings, commands, self.supervisor.is_blind)
@@ -78,19 +71,31 @@ class Step:
 
 def play(loop: Loop, frames: Iterable[Frame], panel: Panel | None = None) -> Iterator[Step]:
     """Recorded frames through the loop at full speed, with the ticks that it would have had between them."""
-    for t, frame in _with_ticks(frames):
+    for t, frame in _with_ticks(_running_forward(frames)):
         events = loop.step(t, frame, panel.presses() if panel else ())
         if panel:
             panel.show(loop.signals, loop.now_s)
         yield Step(frame, events)
 
 
-def _with_ticks(frames: Iterable[Frame]) -> Iterator[tuple[float, Frame | None]]:
-    last_s = math.inf
+def _running_forward(frames: Iterable[Frame]) -> Iterator[Frame]:
+    """Where a camera's clock was set back, it goes on after a gap, so that no window spans the jump."""
+    last_s: dict[type, float] = {}
+    shift_s: dict[type, float] = {}
     for frame in frames:
         if math.isfinite(frame.t):
-            gap_s = min(max(frame.t - last_s, 0), LONGEST_TICKED_GAP_S)
-            for tick in range(1, math.ceil(gap_s / TICK_S - 0.01)):
-                yield last_s + tick * TICK_S, None
-            last_s = frame.t
-            yield frame.t, frame
+            camera = type(frame)
+            if frame.t + shift_s.setdefault(camera, 0.0) < last_s.get(camera, -math.inf):
+                shift_s[camera] = last_s[camera] + 2 * MAX_GAP_S - frame.t
+            last_s[camera] = frame.t + shift_s[camera]
+            yield replace(frame, t=last_s[camera])
+
+
+def _with_ticks(frames: Iterable[Frame]) -> Iterator[tuple[float, Frame | None]]:
+    now_s = None
+    for frame in frames:
+        now_s = frame.t if now_s is None else now_s
+        for tick in range(1, math.ceil(min(frame.t - now_s, LONGEST_TICKED_GAP_S) / TICK_S - 0.01)):
+            yield now_s + tick * TICK_S, None
+        now_s = max(now_s, frame.t)
+        yield frame.t, frame

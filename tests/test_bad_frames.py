@@ -87,6 +87,13 @@ def test_a_gap_from_standing_to_lying_is_no_fall():
         assert "fall" not in names(events_of(new_loop(take), standing + later))
 
 
+@pytest.mark.parametrize("back_s", [0.3, 0.9])
+def test_a_clock_that_keeps_slipping_back_does_not_make_lying_down_look_quick(back_s):
+    take = shoot("lie-floor-back")
+    frames = [replace(frame, t=frame.t - back_s * (frame.t // 1.1)) for frame in take.frames()]
+    assert "fall" not in names(events_of(new_loop(take), frames))
+
+
 def test_a_fall_is_still_found_after_the_clock_is_set_back():
     take = shoot("faint-walking")
     frames = [replace(frame, t=frame.t + 1000 * (frame.t < 0.8)) for frame in take.frames()]

@@ -120,6 +120,14 @@ def test_a_tum_list_as_people_save_it_gives_the_same_frames(tum, resave):
     assert [(frame.t, frame.depth_mm.sum()) for frame in open_recording(tum).frames(Use.DEPTH)] == before
 
 
+def test_a_tum_list_whose_clock_jumps_back_plays_in_the_order_given(tum):
+    times, numbers = (5, 5.2, 5.1, 5.3), (0, 2, 4, 6)
+    (tum / "depth.txt").write_text(
+        "".join(f"{t} pictures/{n:04}.png\n" for t, n in zip(times, numbers, strict=True))
+    )
+    assert [frame.t for frame in open_recording(tum).frames(Use.DEPTH)] == pytest.approx([0, 0.2, 0.1, 0.3])
+
+
 @pytest.mark.parametrize("line", ["soon pictures/0000.png", "nan pictures/0000.png", "12.5"])
 def test_a_bad_line_is_refused_by_its_number(run, tum, line):
     (tum / "depth.txt").write_text(f"1 pictures/0000.png\n{line}\n2 pictures/0002.png\n")

@@ -33,6 +33,16 @@ FULL = Effort(clip_shards=30, pose_shards=81, pose_steps=45_000, episode_shards=
 QUICK = Effort(clip_shards=2, pose_shards=3, pose_steps=600, episode_shards=2, held_out_episode_shards=1)
 
 
+@dataclass(frozen=True)
+class _Run:
+    work: Path
+    motion: motions.Motions
+    seed: int
+    effort: Effort
+    command: str
+    data: dict[str, int]
+
+
 def train(out: Path, work: Path, seed: int, takes_folder: Path | None, quick: bool) -> None:
     effort = QUICK if quick else FULL
     takes = load_takes(takes_folder) if takes_folder else []
@@ -57,22 +67,16 @@ def train(out: Path, work: Path, seed: int, takes_folder: Path | None, quick: bo
         "real_frames": 0,
     }
 
-    _train_pose(made / "pose.onnx", work, motion, seed, effort, command, data)
-    _train_classifiers(made, work, motion, seed, effort, command, data)
+    run = _Run(work, motion, seed, effort, command, data)
+    _train_pose(made / "pose.onnx", run)
+    _train_classifiers(made, run)
     # Only now, since the classifiers fit this pose network and no other.
     for path in made.iterdir():
         (out / path.name).write_bytes(path.read_bytes())
 
 
-def _train_pose(
-    path: Path,
-    work: Path,
-    motion: motions.Motions,
-    seed: int,
-    effort: Effort,
-    command: str,
-    data: dict[str, int],
-) -> None:
+def _train_pose(path: Path, run: _Run) -> None:
+    work, motion, seed, effort = run.work, run.motion, run.seed, run.effort
     job = partial(pose_data.make_shard, motion, seed)
     held_out, *shards = make_shards(job, effort.pose_shards, work / "poses", "Rendering bodies")
     net = pose_training.fit(shards, effort.pose_steps, seed, work / "pose.checkpoint")
@@ -80,22 +84,15 @@ def _train_pose(
     write_card(
         path,
         "The 20 joints of one body in depth, and its chances of being a thing, a person down or a person up.",
-        command,
-        data | {"simulated_pictures": len(shards) * pose_data.SHARD_SIZE, "steps": effort.pose_steps},
+        run.command,
+        run.data | {"simulated_pictures": len(shards) * pose_data.SHARD_SIZE, "steps": effort.pose_steps},
         {"shape": CROP_SHAPE, "channels": ["across_m", "away_m", "height_m", "is_body", "cannot_be_seen"]},
         pose_training.score(net, held_out),
     )
 
 
-def _train_classifiers(
-    folder: Path,
-    work: Path,
-    motion: motions.Motions,
-    seed: int,
-    effort: Effort,
-    command: str,
-    data: dict[str, int],
-) -> None:
+def _train_classifiers(folder: Path, run: _Run) -> None:
+    work, motion, seed, effort = run.work, run.motion, run.seed, run.effort
     job = partial(episodes.make_shard, motion, folder, seed)
     shards = make_shards(partial(job, False), effort.episode_shards, work / "episodes", "Watching episodes")
     held_out = make_shards(
@@ -113,8 +110,8 @@ def _train_classifiers(
         write_card(
             path,
             f"Scaler, PCA and RBF SVM over one second. A first score above {method.threshold} is a fall.",
-            command,
-            data | counts,
+            run.command,
+            run.data | counts,
             {
                 "steps": STEPS,
                 "values_per_step": {block.value: VALUES_PER_STEP[block] for block in method.blocks},

@@ -1,5 +1,6 @@
 """A folder in the TUM RGB-D layout: `depth.txt` and `rgb.txt` list a time and a picture on each line."""
 
+import heapq
 import math
 import re
 from collections.abc import Iterator
@@ -34,20 +35,25 @@ def open_tum(folder: Path, depth_scale: float | None = None) -> Recording:
         raise FallwatchError(
             f"{folder}: no depth.txt here; name a recording, or a folder in the TUM RGB-D layout."
         )
-    entries = [
-        entry for camera, name in LISTS.items() if name in files for entry in _read(files[name], camera)
-    ]
-    cameras = {entry.camera for entry in entries}
-    if Use.DEPTH not in cameras:
+    lists = {
+        camera: _in_order(list(_read(files[name], camera))) for camera, name in LISTS.items() if name in files
+    }
+    times = [entry.t for entry in lists[Use.DEPTH] if entry.t < math.inf]
+    if not times:
         raise FallwatchError(
-            f"{files[LISTS[Use.DEPTH]]}: lists no frames; each line needs a time and a picture."
+            f"{files[LISTS[Use.DEPTH]]}: lists no frames; a line needs a time and a picture."
         )
-    entries.sort(key=lambda entry: entry.t)
+    entries = list(heapq.merge(*lists.values(), key=lambda entry: entry.t))
     frames = partial(_frames, entries, 1000 / (depth_scale or UNITS_PER_METRE))
-    holds = Use.BOTH if Use.COLOUR in cameras else Use.DEPTH
-    return Recording(
-        frames, holds, Use.DEPTH, duration_s=max(e.t for e in entries if e.t < math.inf) - entries[0].t
-    )
+    holds = Use.BOTH if lists.get(Use.COLOUR) else Use.DEPTH
+    return Recording(frames, holds, Use.DEPTH, duration_s=max(times) - min(times))
+
+
+def _in_order(entries: list[_Entry]) -> list[_Entry]:
+    """By time, if the names agree. If not, the clock jumped, and sorting would splice two moments."""
+    by_time = sorted(entries, key=lambda entry: entry.t)
+    by_name = sorted(entries, key=lambda entry: (len(str(entry.path)), str(entry.path)))
+    return by_time if by_time == by_name else entries
 
 
 def _read(path: Path, camera: Use) -> Iterator[_Entry]:
