@@ -68,7 +68,8 @@ class Hub:
         loop = self.loop
         events = [event for frame in self.rig.wait(TICK_S) for event in self._see(frame)]
         t = time.monotonic()
-        parts = [self.panel.faults, self._recalled.faults, *(worker.faults for worker in self._workers)]
+        others = (self.keeper, self.control, *self.rig.feeds.values())
+        parts = [self.panel.faults, self._recalled.faults, *(worker.faults for worker in others)]
         if t - self._detector_failed_s < DETECTOR_FAULT_SHOWN_S:
             parts.append({Trouble.SOFTWARE: "the detector"})
         loop.faults = merged(parts)

@@ -85,6 +85,9 @@ class Track:
                 self.posture = Posture.UNSURE
         self._record(t, area_m2)
 
+    def joints_at(self, t: float) -> Array:
+        return self.timeline.at(t)[:SKELETON_VALUES].reshape(JOINTS, 3)
+
     def miss(self, t: float) -> None:
         if t - self.seen_s <= HELD_S:
             self._record(t, 0.0)

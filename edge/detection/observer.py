@@ -14,7 +14,7 @@ from edge.colour.stage import ColourStage
 from edge.depth import grid
 from edge.depth.pose import PoseEstimator
 from edge.depth.stage import DepthStage
-from edge.depth.tracks import SKELETON_VALUES, Track
+from edge.depth.tracks import Track
 from edge.detection.features import Block, Window, body_blocks, figure_blocks
 from edge.detection.match import cylinders, intersection_over_union, rasterise
 from edge.detection.memory import Memory
@@ -144,7 +144,7 @@ class Observer:
                 if link:
                     link.cylinders = None
                 continue
-            rods = cylinders(track.timeline.at(t)[:SKELETON_VALUES].reshape(-1, 3), colour.canvas.lens, pose)
+            rods = cylinders(track.joints_at(t), colour.canvas.lens, pose)
             drawn = rasterise(rods, *colour.foreground.shape)
             matches = {figure: intersection_over_union(drawn, figure.silhouette.mask) for figure in seen}
             best = max(seen, key=matches.__getitem__)

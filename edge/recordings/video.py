@@ -30,14 +30,12 @@ def open_video(path: Path, depth_scale: float | None = None) -> Recording:
         stream = container.streams.video[0]
         size, duration_s = (stream.cctx.width, stream.cctx.height), _stated_length_s(container)
     check_size(path, *size)
-    if size != URFD_SIZE_PX:
-        return Recording(partial(_plain_frames, path), Use.COLOUR, Use.COLOUR, duration_s=duration_s)
     name = URFD_NAME.search(path.name)
+    if not (size == URFD_SIZE_PX and (name or depth_scale or _left_half_is_grey(path))):
+        return Recording(partial(_plain_frames, path), Use.COLOUR, Use.COLOUR, duration_s=duration_s)
     from_ceiling = bool(name and name[2] == "1")
     daily = bool(name and name[1].lower() == "adl")
     white_mm = URFD_CEILING_MM if from_ceiling else URFD_DAILY_MM if daily else URFD_FALL_MM
-    if not (name or depth_scale or _left_half_is_grey(path)):
-        return Recording(partial(_plain_frames, path), Use.COLOUR, Use.COLOUR, duration_s=duration_s)
     frames = partial(_urfd_frames, path, 1000 / depth_scale if depth_scale else white_mm / 255)
     return Recording(frames, Use.BOTH, Use.COLOUR if from_ceiling else Use.DEPTH, duration_s=duration_s)
 

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from edge.colour.stage import ColourStage
-from edge.depth.tracks import SKELETON_VALUES, Track
+from edge.depth.tracks import Track
 from edge.detection.match import cylinders, rasterise
 from edge.geometry import Pose
 from edge.kernels import Array
@@ -35,9 +35,8 @@ ALIVE_SHARE = 0.02
 def edges(picture: Array) -> Array:
     """Each pixel's edge, as a vector with its angle doubled: infrared can swap light and dark."""
     grey = cv2.GaussianBlur(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY).astype(np.float32), (0, 0), 1.2)
-    across, down = (
-        cv2.Sobel(np.log(grey + BLACK_LEVEL), cv2.CV_32F, *order, scale=0.5) for order in ((1, 0), (0, 1))
-    )
+    brightness = np.log(grey + BLACK_LEVEL)
+    across, down = (cv2.Sobel(brightness, cv2.CV_32F, *order, scale=0.5) for order in ((1, 0), (0, 1)))
     square = across**2 + down**2
     return (
         np.array([across**2 - down**2, 2 * across * down])
@@ -101,7 +100,7 @@ class ColourWatch:
         )
         if not track:
             return
-        joints_m = track.timeline.at(t)[:SKELETON_VALUES].reshape(-1, 3)
+        joints_m = track.joints_at(t)
         trunk_m = joints_m[TRUNK].mean(0)
         anchor = self._anchor if self._anchor and self._anchor[0] == track.person else None
         if anchor and math.dist(anchor[1], trunk_m) < WALKED_M:
