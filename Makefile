@@ -32,7 +32,7 @@ test-training: install-training
 
 test-system: install
 	tests/system/install.sh
-	$(INSTALL) '.[realsense,kinect-v1]'
+	$(INSTALL) '.[browser,realsense,kinect-v1]'
 	$(BIN)/pytest tests/system
 
 lint: install-training

@@ -1,5 +1,6 @@
 """A lens from photos of a chessboard."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
@@ -16,6 +17,7 @@ from edge.progress import progress
 from edge.recordings.pictures import decode
 
 PHOTO_SUFFIXES = (".bmp", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp")
+BOARD = re.compile(r"\s*(\d{1,2})\s*[x×]\s*(\d{1,2})\s*", re.IGNORECASE)  # noqa: RUF001
 MIN_PHOTOS = 5
 # Boards are looked for in a copy this small, since a photo without one takes minutes at full size.
 SEARCH_SIDE_PX = 1280
@@ -42,6 +44,13 @@ class Photos:
     """Each with the reason."""
 
 
+def parse_board(text: str, field: str) -> tuple[int, int]:
+    sides = BOARD.fullmatch(text)
+    if not sides or min(map(int, sides.groups())) < 3:
+        raise FallwatchError(f"{field}: give the inner corners across and down, such as 9x6.")
+    return int(sides[1]), int(sides[2])
+
+
 def find_boards(folder: Path, board: tuple[int, int]) -> Photos:
     paths = sorted(
         path for path in folder.iterdir() if path.suffix.lower() in PHOTO_SUFFIXES and path.is_file()
@@ -52,7 +61,7 @@ def find_boards(folder: Path, board: tuple[int, int]) -> Photos:
         grey = decode(path, path.read_bytes(), cv2.IMREAD_GRAYSCALE | cv2.IMREAD_IGNORE_ORIENTATION)
         if grey is None:
             skipped[path.name] = "not a whole picture"
-        elif (corners := _corners(grey, board)) is None:
+        elif (corners := find_corners(grey, board)) is None:
             skipped[path.name] = "no board found"
         else:
             found[path.name] = ((grey.shape[1], grey.shape[0]), corners)
@@ -67,7 +76,7 @@ def find_boards(folder: Path, board: tuple[int, int]) -> Photos:
     return Photos(size_px, kept, skipped)
 
 
-def _corners(grey: Array, board: tuple[int, int]) -> Array | None:
+def find_corners(grey: Array, board: tuple[int, int]) -> Array | None:
     scale = min(1.0, SEARCH_SIDE_PX / max(grey.shape))
     small = cv2.resize(grey, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
     flags = cv2.CALIB_CB_ADAPTIVE_THRESH | cv2.CALIB_CB_NORMALIZE_IMAGE | cv2.CALIB_CB_FAST_CHECK
@@ -83,7 +92,7 @@ def _corners(grey: Array, board: tuple[int, int]) -> Array | None:
     return cv2.cornerSubPix(grey, grid.reshape(-1, 1, 2), (reach, reach), (-1, -1), until).reshape(-1, 2)
 
 
-def fit_lens(folder: Path, photos: Photos, board: tuple[int, int]) -> LensFit:
+def fit_lens(folder: Path | str, photos: Photos, board: tuple[int, int]) -> LensFit:
     """With whichever model suits it."""
     points = np.zeros((board[0] * board[1], 3))
     points[:, :2] = np.dstack(np.meshgrid(*map(np.arange, board))).reshape(-1, 2)

@@ -3,7 +3,7 @@
 import re
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 import yaml
@@ -20,9 +20,9 @@ DISTORTION_KEYS = ("distortion_coefficients", "distcoeffs", "dist_coeffs", "d", 
 FISHEYE_NAMES = ("equidistant", "fisheye")
 
 
-def read_lens(path: Path) -> tuple[Lens, bool]:
+def read_lens(path: Path, file: BinaryIO) -> tuple[Lens, bool]:
     """And whether the file gives the picture's size. If not, the lens's centre is taken for the picture's."""
-    stored, size_px = _parse(path), None
+    stored, size_px = _parse(path, file), None
     matrix, terms = _numbers(path, stored, MATRIX_KEYS), _numbers(path, stored, DISTORTION_KEYS)
     is_fisheye = (
         str(stored.get("distortion_model")).lower() in FISHEYE_NAMES or stored.get("fisheye_model") == "1"
@@ -54,14 +54,24 @@ def read_lens(path: Path) -> tuple[Lens, bool]:
         ) from error
 
 
-def _parse(path: Path) -> dict[str, Any]:
+def check_lens_suits(lens: Lens, size_px: tuple[int, int]) -> None:
+    """A stream of another shape is cropped or squeezed, and there is no telling which."""
+    width, height = size_px
+    if not np.isclose(lens.width / lens.height, width / height, rtol=0.02):
+        raise FallwatchError(
+            f"The lens is for {lens.width}x{lens.height} pictures and the camera sends {width}x{height}; "
+            "measure it on a stream of that shape."
+        )
+
+
+def _parse(path: Path, file: BinaryIO) -> dict[str, Any]:
     try:
-        with path.open(encoding="utf-8-sig") as file:
-            text = file.read(MAX_LENGTH + 1)
-        if len(text) > MAX_LENGTH:
+        data = file.read(MAX_LENGTH + 1)
+        if len(data) > MAX_LENGTH:
             raise FallwatchError(
                 f"{path}: over {MAX_LENGTH // 10**6} MB, so not a lens file; check the name."
             )
+        text = data.decode("utf-8-sig")
         # OpenCV's first line is not YAML. The base loader keeps every value as text, whatever its tag.
         stored = yaml.load(re.sub(r"%YAML.*", "", text.expandtabs()), yaml.BaseLoader)
         return {key.lower(): value for key, value in stored.items()}

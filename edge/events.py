@@ -16,6 +16,11 @@ class Happening(StrEnum):
     RESUMED = "resumed"
     TROUBLE = "trouble"
     TROUBLE_CLEARED = "trouble_cleared"
+    # These come only from a live hub.
+    TESTING = "testing"
+    VIEWING = "viewing"
+    VIEWING_ENDED = "viewing_ended"
+    CHANGED = "changed"
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +38,7 @@ class Action(StrEnum):
     PAUSE = "pause"
     FLOOR_TIME = "floor_time"
     RESUME = "resume"
+    TEST = "test"
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,3 +46,5 @@ class Command:
     action: Action
     duration_s: float | None = None
     """Of a pause or floor time. None, or too long a time, means the longest allowed."""
+    by: str = ""
+    """The person or the button, for the journal."""

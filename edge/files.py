@@ -7,10 +7,13 @@ from pathlib import Path
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
+def replacing(path: Path, mode: int | None = None) -> Iterator[Path]:
     """Yields a name to write to. Until that has gone well, what was at `path` stays."""
     unfinished = path.with_name(f".{path.stem}.part{path.suffix}")
     try:
+        if mode is not None:
+            unfinished.unlink(missing_ok=True)
+            unfinished.touch(mode)
         yield unfinished
         _flush(unfinished)
         unfinished.replace(path)

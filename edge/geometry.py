@@ -129,6 +129,9 @@ class Floor(Record):
     up: Vector
     camera_height_m: Annotated[float, Field(gt=0)]
 
+    def turn_deg(self, other: "Floor") -> float:
+        return float(np.degrees(np.arccos(np.clip(np.dot(self.up, other.up), -1, 1))))
+
     @property
     def camera_pose(self) -> Pose:
         up = np.array(self.up) / np.linalg.norm(self.up)

@@ -10,6 +10,7 @@ from edge.alarm.timing import Timing
 from edge.calibration import Calibration
 from edge.cameras import Use
 from edge.detection.detector import Detector
+from edge.detection.memory import Memory
 from edge.events import Command, Event
 from edge.frames import Frame
 from edge.outputs.panel import Panel
@@ -29,9 +30,9 @@ class Loop:
     def __init__(
         self, calibration: Calibration, models: Path, cameras: Use | None, timing: Timing | None = None
     ) -> None:
-        self.detector = Detector(calibration, models)
         self.alarm = Alarm(timing)
         self.supervisor = Supervisor(cameras, calibration)
+        self.detector = Detector(self.supervisor.calibration, models)
         self.faults: Faults = {}
         """What the devices say is wrong. Whoever runs the loop keeps it up to date."""
         self.now_s = -math.inf
@@ -51,6 +52,31 @@ class Loop:
             sightings = self.detector.see(frame, self.alarm.roll.casualties)
             self.supervisor.see(frame, self.detector.observer)
         return self._supervise() + self.alarm.step(self.now_s, sightings, commands, self.supervisor.is_blind)
+
+    def change_camera(self, camera: Use, cameras: Use | None) -> None:
+        """It has been added, removed or replaced, which leaves these `cameras`."""
+        self.detector.observer.start_afresh(camera)
+        self.supervisor.expect(cameras, camera)
+        self.detector.observer.calibration = self.supervisor.calibration
+
+    def recalibrate(self, calibration: Calibration, empty_room: Memory | None) -> None:
+        """With the `empty_room`, the cameras belong where they are now, and start from its backgrounds."""
+        observer, down = self.detector.observer, self.alarm.roll.casualties
+        before, memory = observer.calibration, observer.memory(down)
+        self.supervisor.recalibrate(calibration, are_in_place=empty_room is not None)
+        observer.calibration = self.supervisor.calibration
+        if (before.floor, before.colour_lens) == (
+            calibration.floor,
+            calibration.colour_lens,
+        ) and not empty_room:
+            return
+        if empty_room and not down:
+            memory = empty_room
+        elif before.colour_lens != calibration.colour_lens:
+            memory.bgr = None
+        observer.recall(memory, down)
+        observer.start_afresh(Use.DEPTH)
+        observer.start_afresh(Use.COLOUR)
 
     def _supervise(self) -> list[Event]:
         supervisor, observer = self.supervisor, self.detector.observer

@@ -2,11 +2,12 @@
 
 from collections import Counter
 from enum import StrEnum
+from ipaddress import IPv4Address
 from pathlib import Path
 from typing import Annotated, Literal, Self
 from urllib.parse import quote, urlsplit
 
-from pydantic import Field, SecretStr, field_validator, model_validator
+from pydantic import Field, IPvAnyAddress, SecretStr, field_validator, model_validator
 
 from edge.alarm.timing import Timing
 from edge.cameras import DepthModel, Use
@@ -19,6 +20,8 @@ MAX_ESCAPED_LOGIN = 127
 
 Pin = Annotated[int, Field(ge=0, le=53, strict=True)]
 """By its Broadcom number."""
+Port = Annotated[int, Field(ge=0, le=65_535, strict=True)]
+MAX_NAME_LENGTH = 60
 
 
 class DepthSettings(Record):
@@ -68,6 +71,11 @@ class ColourSettings(Record):
     def _login(self) -> str:
         return ":".join(quote(part, safe="") for part in (self.username, self.password.get_secret_value()))
 
+    @property
+    def place(self) -> str:
+        """Enough to know it by, and no secret."""
+        return urlsplit(self.url.get_secret_value()).netloc if self.url else str(self.device)
+
     def address(self) -> str:
         """With the password in it: for FFmpeg alone."""
         url = self.url.get_secret_value() if self.url else str(self.device)
@@ -84,7 +92,7 @@ class PinSettings(Record):
 class SoundSettings(Record):
     enabled: bool | None = None
     """Unless told, it is used when there is no buzzer and no nurse call relay."""
-    device: str = "default"
+    device: Annotated[str, Field(min_length=1)] = "default"
 
 
 class Role(StrEnum):
@@ -139,13 +147,23 @@ class ButtonSettings(Record):
         return self
 
 
-def _usual_state_folder() -> Path:
+class PageSettings(Record):
+    address: IPvAnyAddress = IPv4Address("0.0.0.0")
+    http_port: Port | None = None
+    https_port: Port | None = None
+    names: tuple[Annotated[str, Field(pattern=r"^[A-Za-z0-9.-]{1,253}$")], ...] = ()
+    """What else the hub is called, in a care home's own name server."""
+
+
+def usual_state_folder() -> Path:
     return SYSTEM_STATE if SYSTEM_STATE.is_dir() else Path("~/.local/state/fallwatch")
 
 
 class Settings(Record):
     version: Literal[1] = 1
-    state_folder: Path = Field(default_factory=_usual_state_folder)
+    state_folder: Path = Field(default_factory=usual_state_folder)
+    room: Annotated[str, Field(min_length=1, max_length=MAX_NAME_LENGTH)] = "Home"
+    page: PageSettings = PageSettings()
     depth: DepthSettings = DepthSettings()
     colour: ColourSettings | None = None
     buzzer: PinSettings | None = None
@@ -177,6 +195,10 @@ class Settings(Record):
         if self.depth.camera is DepthModel.NONE:
             return Use.COLOUR if self.colour else None
         return Use.BOTH if self.colour else Use.DEPTH
+
+    @property
+    def wiring(self) -> object:
+        return self.buzzer, self.led, self.sound, self.relay, self.button
 
     @property
     def uses_sound(self) -> bool:

@@ -1,45 +1,106 @@
-"""Reading the settings from TOML, with errors that say what to type instead."""
+"""The settings as TOML, with errors that say what to type instead."""
 
 import difflib
 import re
 import tomllib
+from collections.abc import MutableMapping
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, Self, get_args
 
+import tomlkit
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
+from tomlkit.exceptions import TOMLKitError
+from tomlkit.items import Table
 
 from edge.errors import FallwatchError
-from edge.settings import SYSTEM_SETTINGS, Settings
+from edge.files import replacing
+from edge.settings import SYSTEM_SETTINGS, Settings, usual_state_folder
 
 MAX_LENGTH = 100_000
+OWN_NAME = "settings.toml"
 _CHOICES = ("camera", "role", "at_rest")
 _PATHS = ("state_folder", "playback", "port")
 
 
-def load_settings(path: Path | None) -> Settings:
-    """With no path: the system's file if there is one, or else the defaults."""
-    if path is None and not SYSTEM_SETTINGS.exists():
-        settings = Settings()
-    else:
-        path = path or SYSTEM_SETTINGS
+def settings_path(path: Path | None) -> Path:
+    """With no path: the system's file if there is one, or else the hub's own, which it makes when it must."""
+    return path or (
+        SYSTEM_SETTINGS if SYSTEM_SETTINGS.exists() else usual_state_folder().expanduser() / OWN_NAME
+    )
+
+
+def load_settings(given: Path | None) -> Settings:
+    path = settings_path(given)
+    return _settings_in(_read(path) if given or path.exists() else "", path, f"{path}: ")
+
+
+@dataclass(frozen=True)
+class Revision:
+    """The file with some tables changed and its comments kept: valid, and not yet saved."""
+
+    path: Path
+    text: str
+    settings: Settings
+
+    @classmethod
+    def of(cls, path: Path, changes: dict[str, Any]) -> Self:
+        """Each change replaces a whole key or table. None removes it."""
+        text = _read(path) if path.exists() else "version = 1\n"
+        _settings_in(text, path, f"{path}: ")
+        document = tomlkit.parse(text)
         try:
-            settings = Settings.model_validate(_tidied(_parse(path), path, path.absolute().parent))
-        except ValidationError as error:
-            problems = sorted(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
-            raise FallwatchError(f"{path}: {_explain(problems[0])}.") from None  # the cause shows the values
+            for key, value in changes.items():
+                _put(document, key, value)
+        except (TOMLKitError, RecursionError):
+            raise FallwatchError("The settings hold a value that is no text, number or table.") from None
+        text = tomlkit.dumps(document)
+        if len(text) > MAX_LENGTH:
+            raise FallwatchError(f"The settings would be over {MAX_LENGTH // 1000} kB.")
+        return cls(path, text, _settings_in(text, path, ""))
+
+    def save(self) -> None:
+        """It may now hold a camera's password, so strangers may no longer read it."""
+        path = self.path.resolve()
+        with replacing(path, path.stat().st_mode & 0o660 if path.exists() else 0o600) as unfinished:
+            unfinished.write_text(self.text, encoding="utf-8")
+
+
+def _put(table: MutableMapping[str, Any], key: str, value: Any) -> None:
+    key = next((written for written in table if written.lower() == key), key)
+    if isinstance(value, dict) and isinstance(table.get(key), Table):
+        for inner in [*(written.lower() for written in table[key]), *value]:
+            _put(table[key], inner, value.get(inner))
+    elif value is None or value == []:
+        table.pop(key, None)
+    else:
+        table[key] = value
+
+
+def _settings_in(text: str, path: Path, prefix: str) -> Settings:
+    try:
+        settings = Settings.model_validate(_tidied(_parse(text, path), path, path.absolute().parent))
+    except ValidationError as error:
+        problems = sorted(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
+        raise FallwatchError(f"{prefix}{_explain(problems[0])}.") from None  # the cause shows the values
     return settings.model_copy(update={"state_folder": settings.state_folder.expanduser()})
 
 
-def _parse(path: Path) -> dict[str, Any]:
+def _read(path: Path) -> str:
     try:
         with path.open(encoding="utf-8-sig") as file:
             text = file.read(MAX_LENGTH + 1)
-        if len(text) > MAX_LENGTH:
-            raise FallwatchError(f"{path}: over {MAX_LENGTH // 1000} kB, so not settings; check the name.")
-        return tomllib.loads(text)
     except UnicodeDecodeError:
         raise FallwatchError(f"{path}: not UTF-8 text; save it as UTF-8.") from None
+    if len(text) > MAX_LENGTH:
+        raise FallwatchError(f"{path}: over {MAX_LENGTH // 1000} kB, so not settings; check the name.")
+    return text
+
+
+def _parse(text: str, path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
     except RecursionError:
         raise FallwatchError(f"{path}: nested too deeply to be a settings file; check the name.") from None
     except ValueError as error:

@@ -25,7 +25,6 @@ class Worker:
     def __init__(self, name: str) -> None:
         self.name = name
         self.stopping = threading.Event()
-        self.has_answered = False
         self._error: DeviceError | None = None
         self._beat_s = time.monotonic()
         self._thread = threading.Thread(target=self._persevere, name=name, daemon=True)
@@ -42,10 +41,11 @@ class Worker:
         self.stopping.set()
 
     def join(self, timeout_s: float) -> None:
-        self._thread.join(timeout_s)
+        if self._thread.ident:
+            self._thread.join(timeout_s)
 
     def beat(self) -> None:
-        self._error, self._beat_s, self.has_answered = None, time.monotonic(), True
+        self._error, self._beat_s = None, time.monotonic()
 
     @property
     def faults(self) -> Faults:

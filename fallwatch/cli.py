@@ -61,24 +61,44 @@ class Suite(StrEnum):
 def demo(
     recording: Annotated[Path | None, typer.Argument(help="Play this instead of the built-in room.")] = None,
     fast: Annotated[
-        bool, typer.Option("--fast", help="Print events at full speed, with no live view.")
+        bool, typer.Option("--fast", help="Print one story at full speed, with no page.")
     ] = False,
+    fresh: Annotated[bool, typer.Option("--fresh", help="Start unclaimed, to try the wizard.")] = False,
+    port: Annotated[int, typer.Option(min=0, max=65_535, help="The page's; 0 takes any that is free.")] = 0,
     video: Video = None,
     models: Models = SHIPPED,
 ) -> None:
-    """The whole appliance on a simulated room, with mock pins."""
-    from fallwatch.demo import run_demo
+    """The whole appliance on a simulated room, with mock pins and its page on 127.0.0.1."""
+    if recording or fast or video:
+        from fallwatch.demo.story import run_story
 
-    run_demo(recording, models, video, fast)
+        run_story(recording, models, video, fast)
+    else:
+        from fallwatch.demo.live import run_live
+
+        run_live(models, port, fresh)
 
 
 @app.command()
 def run(config: Config = None, models: Models = SHIPPED) -> None:
-    """The appliance."""
-    from edge.settings_file import load_settings
+    """The appliance, with its pages."""
     from fallwatch.run import run_hub
 
-    run_hub(load_settings(config), models)
+    run_hub(config, models)
+
+
+@app.command()
+def claim(
+    reset: Annotated[
+        bool, typer.Option("--reset", help="Forget the password, and sign everyone out.")
+    ] = False,
+    config: Config = None,
+) -> None:
+    """Show the page's address, and the code that claims the hub."""
+    from edge.settings_file import load_settings
+    from fallwatch.claim import show_claim
+
+    show_claim(load_settings(config), reset)
 
 
 @app.command()
@@ -155,20 +175,21 @@ def calibrate(
         Path | None, typer.Argument(help="After lens: chessboard photos, or a YAML file.")
     ] = None,
     board: Annotated[str | None, typer.Option(metavar="COLSxROWS", help="The board's inner corners.")] = None,
+    lens: Annotated[Path | None, typer.Option(metavar="FILE", help="The colour lens, in YAML.")] = None,
     intrinsics: Intrinsics = None,
     depth_scale: DepthScale = None,
     as_json: Json = False,
     models: Models = SHIPPED,
 ) -> None:
-    """Find the overhead camera's pose from a walk, or a lens from photos."""
-    from fallwatch.calibrate import calibrate_lens, calibrate_walk
+    """Find the floor, the zones and the overhead camera's pose from a walk, or a lens from photos."""
+    from fallwatch.calibrate import calibrate_lens, calibrate_room
 
     if (what == Path("lens")) != (source is not None):
         raise FallwatchError("calibrate: give a recording, or `lens` and a folder of photos.")
     if source:
         calibrate_lens(source, board, as_json)
     else:
-        calibrate_walk(what, intrinsics, depth_scale, as_json, models)
+        calibrate_room(what, intrinsics, depth_scale, lens, as_json, models)
 
 
 @app.command()

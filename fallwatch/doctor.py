@@ -148,8 +148,7 @@ def _outputs(settings: Settings, folder: StateFolder, test_alarm: bool) -> Itera
     at_rest = Signals(State.ALARM if is_latched else State.WATCHING)
     with closing(Panel(settings)) as panel:
         panel.show(at_rest, time.monotonic())
-        for worker in panel.workers:
-            worker.start()
+        panel.start()
         for signals in [Signals(State.ALARM, is_sounding=True)] * test_alarm + [at_rest]:
             end_s = time.monotonic() + OUTPUTS_S
             while (t := time.monotonic()) < end_s:

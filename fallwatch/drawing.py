@@ -34,7 +34,7 @@ def write(picture: Array, text: str, at: tuple[int, int], colour: Colour = INK) 
 
 def both_views(observer: Observer, bgr: Array | None) -> Array:
     """Side by side. `bgr` is the last colour frame."""
-    depth = _depth_view(observer.depth) if observer.depth else None
+    depth = depth_view(observer.depth) if observer.depth else None
     colour = _colour_view(observer, observer.colour, bgr) if observer.colour and bgr is not None else None
     return np.hstack([_framed(depth, "depth"), _framed(colour, "colour")])
 
@@ -53,7 +53,7 @@ def _enlarged(lens: Lens) -> Lens:
     return lens.resized(max(1, int(lens.width * scale)), max(1, int(lens.height * scale)))
 
 
-def _depth_view(stage: DepthStage) -> Array:
+def depth_view(stage: DepthStage) -> Array:
     grey = np.where(stage.depth_m > 0, np.clip(235 * (1 - stage.depth_m / BLACK_AT_M), 20, 255), 0)
     small = cv2.cvtColor(grey.astype(np.uint8), cv2.COLOR_GRAY2BGR)
     seen = [track for track in stage.tracks if track.seen_s == stage.seen_s and stage.sees_anything]

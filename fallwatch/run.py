@@ -16,6 +16,7 @@ from edge.appliance.recall import sole_use_of
 from edge.events import Event
 from edge.outputs.gpio import PinOutput, real_pins
 from edge.settings import Role, Settings
+from edge.settings_file import load_settings, settings_path
 from edge.storage.folder import StateFolder
 from fallwatch import narration
 
@@ -23,16 +24,35 @@ log = logging.getLogger("fallwatch")
 MAX_WAITING_LINES = 1000
 
 
-def run_hub(settings: Settings, models: Path) -> None:
+def run_hub(config: Path | None, models: Path) -> None:
+    settings = load_settings(config)
     with sole_use_of(StateFolder(settings.state_folder)), _log_from_a_thread(), until_stopped() as stopped:
         hub = Hub(settings, models)
         try:
             _log(hub.start())
+            # Only now, since it takes a second to import and a latched alarm must not wait.
+            from fallwatch.web.serving import serve
+
+            serve(hub, settings_path(config), lambda site: _greet(hub, site.access.claim_code()))
             log.info("%-9s with %s", "watching", settings.cameras or "no camera")
             while not stopped:
                 _log(hub.tick())
         finally:
             hub.stop()
+
+
+def _greet(hub: Hub, claim_code: str | None) -> None:
+    log.info("%-9s %s", "page", " or ".join(hub.addresses))
+    if claim_code:
+        log.info(
+            "%-9s %s", "claim", "run `fallwatch claim` for the code" if _is_logged() else f"code {claim_code}"
+        )
+
+
+def _is_logged() -> bool:
+    """Whether standard output is systemd's journal, which is no place for a secret."""
+    status = os.fstat(sys.stdout.fileno())
+    return os.environ.get("JOURNAL_STREAM") == f"{status.st_dev}:{status.st_ino}"
 
 
 def drop_health(settings: Settings) -> None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from edge.calibration import ZoneKind
 from edge.geometry import turn_about_z
 from edge.kernels import Array
 
@@ -21,6 +22,7 @@ class Piece:
     capsules: Array = field(default_factory=_none)
     seat: tuple[float, float, float] | None = None
     """The depth, width and height of what one can rest on."""
+    kind: ZoneKind | None = None
     centre_m: Array = field(default_factory=lambda: np.zeros(3))
     heading_rad: float = 0.0
 
@@ -30,7 +32,7 @@ class Piece:
         for points in (boxes[:, :3], capsules[:, :3], capsules[:, 3:6]):
             points[:] = points @ turn + shift
         boxes[:, 6] += heading_rad
-        return Piece(boxes, capsules, self.seat, shift, heading_rad)
+        return Piece(boxes, capsules, self.seat, self.kind, shift, heading_rad)
 
     def distance_m(self, plan_points_m: Array) -> float:
         """From the nearest of these points to the rectangle that the piece stands in."""
@@ -63,13 +65,15 @@ def chair(rng: Rng, depth: float = 0.44, width: float = 0.46, height: float = 0.
     boxes = [box(0, 0, depth, width, height - rng.uniform(0.03, 0.12), height)]
     boxes.append(box(-depth / 2 - 0.03, 0, 0.05, width, height + rng.uniform(0, 0.2), top))
     if rng.random() < 0.7:
-        return Piece(np.array(boxes + _legs(depth, width, height)), seat=(depth, width, height))
+        return Piece(
+            np.array(boxes + _legs(depth, width, height)), seat=(depth, width, height), kind=ZoneKind.CHAIR
+        )
     # An office chair: a post on a star of feet, with a padded back and arms.
     rods = [[0, 0, 0.08, 0, 0, height, 0.03]]
     rods += [[0, 0, 0.1, 0.3 * np.cos(a), 0.3 * np.sin(a), 0.05, 0.025] for a in np.arange(5) * 1.257]
     rods += [[-depth / 2, y, height + 0.2, -depth / 2 - 0.05, y, top, 0.08] for y in (-0.14, 0, 0.14)]
     rods += [[-0.15, y, height + 0.2, 0.12, y, height + 0.2, 0.03] for y in (-0.28, 0.28)]
-    return Piece(np.array(boxes), np.array(rods), (depth, width, height))
+    return Piece(np.array(boxes), np.array(rods), (depth, width, height), ZoneKind.CHAIR)
 
 
 def sofa(rng: Rng, depth: float = 0.7, width: float = 1.8, height: float = 0.42) -> Piece:
@@ -77,14 +81,15 @@ def sofa(rng: Rng, depth: float = 0.7, width: float = 1.8, height: float = 0.42)
     boxes = [box(0, 0, depth, width, 0.04, height), box(-depth / 2 - 0.08, 0, 0.16, width + 0.3, 0.04, back)]
     boxes += [box(0, side * (width / 2 + 0.08), depth, 0.16, 0.04, arm) for side in (-1, 1)]
     roll = [[-depth / 2 - 0.05, -width / 2, back - 0.08, -depth / 2 - 0.05, width / 2, back - 0.08, 0.12]]
-    return Piece(np.array(boxes), np.array(roll), (depth, width, height))
+    return Piece(np.array(boxes), np.array(roll), (depth, width, height), ZoneKind.SOFA)
 
 
 def bed(rng: Rng, depth: float = 1.2, width: float = 2.0, height: float = 0.5) -> Piece:
     end = rng.choice([-1, 1]) * width / 2
     boxes = [box(0, 0, depth, width, rng.uniform(0, 0.25), height), box(0, 1.03 * end, depth, 0.05, 0, 0.95)]
     pillow = [[-depth / 4, 0.85 * end, height, depth / 4, 0.85 * end, height, 0.1]]
-    return Piece(np.array(boxes + _legs(depth, width, height)), np.array(pillow), (depth, width, height))
+    boxes += _legs(depth, width, height)
+    return Piece(np.array(boxes), np.array(pillow), (depth, width, height), ZoneKind.BED)
 
 
 def table(rng: Rng) -> Piece:

@@ -5,7 +5,7 @@ from enum import StrEnum
 
 import numpy as np
 
-from edge.calibration import Calibration, RestZone
+from edge.calibration import Calibration, Zone, ZoneKind
 from edge.depth.grid import KINECT_V2, usual_lens
 from edge.geometry import Floor, Lens, Pose, turn_about_z
 from edge.kernels import Array
@@ -51,7 +51,7 @@ class Scene:
             colour_lens=self.colour_lens,
             colour_pose=self.colour_pose,
             colour_delay_s=self.colour_delay_s,
-            rest_zones=tuple(_rest_zone(piece, *piece.seat) for piece in self.pieces if piece.seat),
+            zones=tuple(_zone(p, p.kind, *p.seat) for p in self.pieces if p.kind and p.seat),
         )
 
 
@@ -137,13 +137,17 @@ def _room(rng: Rng, occupied_m: Array) -> tuple[list[Piece], Array, float]:
     local = occupied_m @ turn
     low = np.minimum(local.min(0) - rng.uniform(0.3, 1.8, 2), -0.2)
     high = np.maximum(local.max(0) + rng.uniform(0.3, 2.2, 2), 0.2)
-    (x, y), (depth, width) = (low + high) / 2, high - low + WALL_M
+    corners_m = np.array([low, (high[0], low[1]), high, (low[0], high[1])]) @ turn.T
+    shell = [piece.placed(np.zeros(2), heading_rad) for piece in floor_and_walls(low, high, ceiling_m)]
+    return shell, corners_m, ceiling_m
+
+
+def floor_and_walls(low_m: Array, high_m: Array, ceiling_m: float) -> list[Piece]:
+    (x, y), (depth, width) = (low_m + high_m) / 2, high_m - low_m + WALL_M
     walls = [furniture.box(x + side * depth / 2, y, WALL_M, width, 0, ceiling_m) for side in (-1, 1)]
     walls += [furniture.box(x, y + side * width / 2, depth, WALL_M, 0, ceiling_m) for side in (-1, 1)]
     walls.append(furniture.box(x, y, depth, width, ceiling_m, ceiling_m + WALL_M))
-    shell = [[furniture.box(x, y, depth, width, -WALL_M, 0)], walls]
-    corners_m = np.array([low, (high[0], low[1]), high, (low[0], high[1])]) @ turn.T
-    return [Piece(np.array(boxes)).placed(np.zeros(2), heading_rad) for boxes in shell], corners_m, ceiling_m
+    return [Piece(np.array([furniture.box(x, y, depth, width, -WALL_M, 0)])), Piece(np.array(walls))]
 
 
 def _furnish(rng: Rng, pieces: list[Piece], corners_m: Array, keep_clear_m: Array) -> None:
@@ -180,7 +184,7 @@ def _colour_lens(rng: Rng) -> Lens:
     return Lens.centred(*COLOUR_SIZE_PX, rng.uniform(260, 380)).model_copy(update={"distortion": distortion})
 
 
-def _rest_zone(piece: Piece, depth_m: float, width_m: float, height_m: float) -> RestZone:
+def _zone(piece: Piece, kind: ZoneKind, depth_m: float, width_m: float, height_m: float) -> Zone:
     corners = np.array([(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0)]) * (depth_m / 2, width_m / 2, 0)
     outline = corners @ turn_about_z(piece.heading_rad).T + piece.centre_m
-    return RestZone(outline_m=outline[:, :2].tolist(), height_m=height_m)
+    return Zone(kind=kind, outline_m=outline[:, :2].tolist(), height_m=height_m)

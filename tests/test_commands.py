@@ -23,7 +23,7 @@ from training.suites import paper, skeleton
 
 def test_the_demo_walks_sits_falls_and_switches_both_pins(run):
     story = "walks in.*sits down.*trips.*fall .*checking.*alarm: GPIO17 is high.*closed: GPIO27 is high"
-    out = run("demo").stdout
+    out = run("demo", "--fast").stdout
     assert re.search(story, out, re.DOTALL)
     assert out.count(" fall ") == 1
 
@@ -110,14 +110,15 @@ def test_a_bad_model_is_refused_by_name(run, tmp_path, fault):
         (folder / "ellipse.onnx").write_bytes(
             (SHIPPED / "skeleton.onnx").read_bytes()[: 99 if fault == "damaged" else None]
         )
-    assert run("demo", "--models", folder).stderr.startswith(str(folder / "ellipse.onnx"))
+    assert run("demo", "--fast", "--models", folder).stderr.startswith(str(folder / "ellipse.onnx"))
 
 
 def test_the_hub_imports_nothing_that_only_training_needs():
     script = (
         "import sys;"
         "sys.modules.update(dict.fromkeys(['torch', 'sklearn', 'mujoco', 'pybvh', 'onnx']));"
-        "import fallwatch.bench, fallwatch.calibrate, fallwatch.demo, fallwatch.doctor, fallwatch.simulate;"
+        "import fallwatch.bench, fallwatch.calibrate, fallwatch.demo.live, fallwatch.demo.story,"
+        "fallwatch.doctor, fallwatch.simulate;"
         "import fallwatch.cli; fallwatch.cli.main()"
     )
     result = subprocess.run([sys.executable, "-c", script, "train"], capture_output=True, text=True)

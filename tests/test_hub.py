@@ -117,7 +117,7 @@ def test_a_bug_in_the_detector_is_trouble_and_the_alarm_goes_on(start, pins, mon
 
 def test_a_pause_ends_at_a_restart(start, tmp_path):
     hub = start()
-    wait_for(lambda: hub.control.has_answered)
+    wait_for((tmp_path / "state" / "control.socket").exists)
     threading.Thread(target=ask, args=(tmp_path / "state", Request(action=Action.PAUSE))).start()
     tick_until(hub, lambda: hub.loop.alarm.pause)
     hub.stop()

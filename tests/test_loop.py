@@ -14,7 +14,7 @@ from edge.frames import ColourFrame, DepthFrame
 from edge.geometry import Floor
 from edge.loop import play
 from edge.outputs.panel import Panel
-from fallwatch.demo import BUZZER_PIN, RELAY_PIN, WIRING
+from fallwatch.demo.pins import BUZZER_PIN, RELAY_PIN, WIRING
 from simulator import furniture
 from simulator.scene import Framing
 from tests.scenes import clip_named, events_of, names, new_loop, shoot, uncalibrated, until_key, watch

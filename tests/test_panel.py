@@ -118,7 +118,7 @@ def test_a_key_is_a_button_once_a_press_and_is_trouble_while_it_is_gone(make, tm
     key = FakeKey(tmp_path / "key")
     panel = make(buzzer=BUZZER, button=[{"device": key.path, "key_code": 28}])
     for _ in range(2):
-        wait_for(lambda: panel.workers[0].has_answered and not panel.faults)
+        wait_for(lambda: not panel.faults)
         key.press(30)
         key.press(28)
         assert [command.action for command in wait_for(panel.presses)] == [Action.HELP]

@@ -16,6 +16,8 @@ from edge.people import Sighting
 
 # A classifier fires on many frames of one fall, and so may each camera's.
 ONE_FALL_S = 3.0
+# In a test, being down and checking each take this long. An alarm that outlasts the test is a real one.
+TEST_WAIT_S, TEST_S = 5.0, 300.0
 
 
 class State(StrEnum):
@@ -30,9 +32,12 @@ class Alarm:
         self.roll = Roll()
         self.pause: Action | None = None
         self.escalation_held_until_s = -math.inf
+        self.acknowledged_by = ""
+        self._test_ends_s: float | None = None
+        self._by = ""
         self._raised_s: float | None = None
         self._silent_from_s = math.inf
-        self._pause_ends_s = self._hushed_until_s = self._fine_until_s = self._fall_told_s = -math.inf
+        self.pause_ends_s = self._hushed_until_s = self._fine_until_s = self._fall_told_s = -math.inf
         self._t = 0.0
         self._events: list[Event] = []
 
@@ -45,6 +50,10 @@ class Alarm:
     @property
     def is_acknowledged(self) -> bool:
         return self._t < self.escalation_held_until_s
+
+    @property
+    def is_test(self) -> bool:
+        return self._test_ends_s is not None
 
     @property
     def is_sounding(self) -> bool:
@@ -74,8 +83,12 @@ class Alarm:
         is_blind: bool = False,
     ) -> list[Event]:
         self._t, self._events = t, []
-        if self.pause and t >= self._pause_ends_s:
+        if self.pause and t >= self.pause_ends_s:
             self._resume()
+        if self._test_ends_s is not None and t >= self._test_ends_s:
+            self._test_ends_s = None
+            if self.state is State.ALARM:
+                self._tell(Happening.ALARM, cause="test_not_ended")
         for sighting in sightings:
             self._see(sighting)
         for person, casualty in self.roll.take_risen(t, self.timing.getting_up_s, is_blind).items():
@@ -84,7 +97,9 @@ class Alarm:
             if casualty.up_since_s is None and self.pause is not Action.PAUSE:
                 self._watch_over(person, casualty)
         for command in commands:
+            self._by = command.by
             self._obey(command)
+            self._by = ""
         return self._events
 
     def _see(self, sighting: Sighting) -> None:
@@ -102,7 +117,8 @@ class Alarm:
     def _watch_over(self, person: int, casualty: Casualty) -> None:
         if casualty.alarm_due_s is None:
             down_s = self._t - casualty.down_since_s
-            if down_s >= self.timing.down_too_long_s and not self.pause and self._t >= self._fine_until_s:
+            is_let_be = self.pause or self._t < self._fine_until_s
+            if down_s >= self._wait_s(self.timing.down_too_long_s) and not is_let_be:
                 self._tell(Happening.DOWN, person=person, down_s=round(down_s))
                 self._check(person, casualty)
         elif self._t >= casualty.alarm_due_s:
@@ -113,7 +129,10 @@ class Alarm:
         if self.state is State.WATCHING:
             self._tell(Happening.CHECKING, person=person)
         if not casualty.is_checked:
-            casualty.is_checked, casualty.alarm_due_s = True, self._t + self.timing.checking_s
+            casualty.is_checked, casualty.alarm_due_s = True, self._t + self._wait_s(self.timing.checking_s)
+
+    def _wait_s(self, usual_s: float) -> float:
+        return min(usual_s, TEST_WAIT_S) if self.is_test else usual_s
 
     def _recover(self, person: int, casualty: Casualty) -> None:
         if casualty.alarm_due_s is not None:
@@ -149,6 +168,7 @@ class Alarm:
                     self._tell(Happening.RECOVERED, cause="said_fine")
             case Action.ACKNOWLEDGE if state is State.ALARM:
                 self.escalation_held_until_s = self._t + timing.acknowledged_holds_s
+                self.acknowledged_by = command.by
                 self._tell(Happening.ACKNOWLEDGED)
             case Action.PAUSE | Action.FLOOR_TIME if state is State.WATCHING:
                 longest_s = (
@@ -156,10 +176,19 @@ class Alarm:
                 )
                 asked_s = command.duration_s
                 duration_s = max(0.0, asked_s) if asked_s is not None and asked_s < longest_s else longest_s
-                self.pause, self._pause_ends_s = command.action, self._t + duration_s
+                self.pause, self.pause_ends_s, self._test_ends_s = command.action, self._t + duration_s, None
                 self._tell(Happening.PAUSED, kind=command.action.value, duration_s=duration_s)
+            case Action.RESUME if state is State.WATCHING:
+                self._test_ends_s = None
+                self._resume()
             case Action.RESUME:
                 self._resume()
+            case Action.TEST if state is State.WATCHING:
+                self._resume()
+                self._test_ends_s, self._fine_until_s = self._t + TEST_S, -math.inf
+                for casualty in self.roll.casualties.values():
+                    casualty.alarm_due_s = None
+                self._tell(Happening.TESTING)
 
     def _resolve(self) -> None:
         # Someone has been in the room and ended the alarm, so whoever was lost from sight has been found.
@@ -169,6 +198,7 @@ class Alarm:
         for casualty in self.roll.casualties.values():
             casualty.is_checked, casualty.alarm_due_s = False, self._t + self.timing.alarm_returns_s
         self._tell(Happening.RESOLVED)
+        self._test_ends_s = None
 
     def _resume(self) -> None:
         if self.pause:
@@ -176,4 +206,5 @@ class Alarm:
             self._tell(Happening.RESUMED)
 
     def _tell(self, what: Happening, **detail: str | float) -> None:
-        self._events.append(Event(self._t, what, detail))
+        marks: dict[str, str | float] = {"by": self._by, "test": self.is_test}
+        self._events.append(Event(self._t, what, detail | {key: mark for key, mark in marks.items() if mark}))

@@ -32,6 +32,10 @@ class Status(Record):
     troubles: dict[str, str] = {}  # noqa: RUF012
     frames: dict[str, int] = {}  # noqa: RUF012
     """How many each camera has given the loop."""
+    dropped_frames: int = 0
+    """How many came while the loop had yet to take the one before."""
+    addresses: tuple[str, ...] = ()
+    """Of its page."""
     longest_tick_ms: float = 0.0
 
 
@@ -91,6 +95,6 @@ class Control(Worker):
         connection.settimeout(PATIENCE_S)
         request = Request.model_validate_json(connection.recv(MAX_MESSAGE_BYTES))
         if request.action:
-            self._commands.put(Command(request.action, request.duration_s))
+            self._commands.put(Command(request.action, request.duration_s, "the terminal"))
             time.sleep(SETTLE_S)
         connection.send(self.status.model_dump_json().encode())

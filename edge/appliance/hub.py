@@ -3,98 +3,158 @@
 import math
 import time
 from collections import Counter
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from edge.alarm.machine import State
 from edge.appliance.control import Control, Status
+from edge.appliance.errands import Errands
+from edge.appliance.glance import Glance
 from edge.appliance.recall import Recalled
+from edge.appliance.scribe import Scribe
+from edge.appliance.sticks import sticks_of
+from edge.appliance.viewing import Viewing
 from edge.appliance.warm_up import warm_up
 from edge.appliance.watchdog import Watchdog
-from edge.events import Event
+from edge.calibration import Calibration
+from edge.detection.memory import Memory
+from edge.errors import FallwatchError
+from edge.events import Command, Event, Happening
 from edge.frames import Frame, camera_of
 from edge.loop import Loop
 from edge.outputs.gpio import Pins, real_pins
 from edge.outputs.panel import Panel
-from edge.sensors.rig import Rig
+from edge.sensors.rig import REAL_FEEDS, Feeds, Rig
 from edge.settings import Settings
-from edge.storage.folder import Backgrounds, StateFolder
+from edge.storage.folder import StateFolder
 from edge.storage.keeper import Keeper
 from edge.troubles import Trouble, merged
 from edge.worker import Worker, log_without_text
 
 TICK_S = 0.05
-# A restart loses at most this much of a countdown, so that even a hub that keeps crashing reaches the alarm.
-LATCH_EVERY_S = {State.WATCHING: 10.0, State.CHECKING: 1.0, State.ALARM: math.inf}
-BACKGROUNDS_FIRST_S, BACKGROUNDS_EVERY_S = 60.0, 3600.0
 REOPEN_FROZEN_EVERY_S = 30.0
 DETECTOR_FAULT_SHOWN_S = 60.0
 STOP_WITHIN_S = 3.0
 
 
 class Hub:
-    def __init__(self, settings: Settings, models: Path, pins: Pins = real_pins) -> None:
-        folder = StateFolder(settings.state_folder)
-        self._recalled = recalled = Recalled.from_folder(folder)
-        self.loop = Loop(recalled.calibration, models, settings.cameras, settings.timing)
-        self.rig, self.panel = Rig(settings), Panel(settings, pins)
-        self.keeper, self.control = Keeper(folder, recalled.calibration), Control(folder.path)
-        self._models, self._watchdog = models, Watchdog()
+    """Other threads may read its attributes. They call its methods only by way of `errands`."""
+
+    def __init__(
+        self, settings: Settings, models: Path, pins: Pins = real_pins, feeds: Feeds = REAL_FEEDS
+    ) -> None:
+        self.settings, self.models, self.folder = settings, models, StateFolder(settings.state_folder)
+        self._recalled = recalled = Recalled.from_folder(self.folder)
+        self.calibration = recalled.calibration
+        self.loop = Loop(self.calibration, models, settings.cameras, settings.timing)
+        self.rig, self.panel = Rig(settings, feeds), Panel(settings, pins)
+        self.keeper, self.control = Keeper(self.folder, self.calibration), Control(self.folder.path)
+        self.errands, self.viewing, self.glance = Errands(), Viewing(), Glance()
+        self.onlooker: Callable[[Frame], None] | None = None
+        """Is handed each frame, and must not wait."""
+        self.addresses: tuple[str, ...] = ()
+        """Of its page."""
+        self._pins, self._watchdog, self._scribe = pins, Watchdog(), Scribe(self.keeper, self.loop)
         self._workers: list[Worker] = []
+        self._commands: list[Command] = []
+        self._notes: list[Event] = []
         self._frames: Counter[str] = Counter()
-        self._latched: object = None
-        self._latched_s = self._reopened_s = self._detector_failed_s = -math.inf
-        self._backgrounds_due_s = math.inf
-        self._ticked_s = self._longest_tick_s = 0.0
+        self._reopened_s = self._detector_failed_s = -math.inf
+        self._ticked_s, self._longest_tick_s = math.inf, 0.0
 
     def start(self) -> list[Event]:
         """A latched alarm reaches the outputs before anything slow is done."""
         loop, recalled, t = self.loop, self._recalled, time.monotonic()
         events = loop.alarm.restore(recalled.latch, t)
         self.panel.show(loop.signals, t)
-        self._start(*self.panel.workers, self.keeper, self.control)
+        self.panel.start()
+        self.employ(self.keeper, self.control)
         self.keeper.keep(events)
         if recalled.set_aside:
             self.keeper.note_damage(", ".join(recalled.set_aside))
-        loop.detector.observer.recall(recalled.backgrounds.memory, loop.alarm.roll.casualties)
+        # Old backgrounds matter only if they keep someone who is down in sight.
+        if down := loop.alarm.roll.casualties:
+            loop.detector.observer.recall(recalled.backgrounds.memory, down)
         loop.supervisor.depth.shift.usual = recalled.backgrounds.usual_depth_m
         loop.supervisor.colour.shift.usual = recalled.backgrounds.usual_edges
-        warm_up(self._models)
-        self._start(*self.rig.feeds.values())
-        self._ticked_s = time.monotonic()
-        self._backgrounds_due_s = self._ticked_s + BACKGROUNDS_FIRST_S
+        warm_up(self.models)
+        self.rig.start()
+        self._scribe.begin_backgrounds(time.monotonic())
         return events
 
     def tick(self) -> list[Event]:
-        loop = self.loop
-        events = [event for frame in self.rig.wait(TICK_S) for event in self._see(frame)]
-        t = time.monotonic()
-        others = (self.keeper, self.control, *self.rig.feeds.values())
-        parts = [self.panel.faults, self._recalled.faults, *(worker.faults for worker in others)]
-        if t - self._detector_failed_s < DETECTOR_FAULT_SHOWN_S:
-            parts.append({Trouble.SOFTWARE: "the detector"})
-        loop.faults = merged(parts)
-        events += loop.step(t, None, self.panel.presses() + self.control.commands())
-        self.panel.show(loop.signals, t)
+        loop, frames = self.loop, self.rig.wait(TICK_S)
+        events = [event for frame in frames for event in self._see(frame)]
+        with self.errands.served():
+            t = time.monotonic()
+            workers = (*self._workers, *self.rig.feeds.values())
+            parts = [self.panel.faults, self._recalled.faults, *(worker.faults for worker in workers)]
+            if t - self._detector_failed_s < DETECTOR_FAULT_SHOWN_S:
+                parts.append({Trouble.SOFTWARE: "the detector"})
+            loop.faults = merged(parts)
+            commands, self._commands = self.panel.presses() + self.control.commands() + self._commands, []
+            events += self._notes + loop.step(t, None, commands) + self.viewing.step(t)
+            self.panel.show(replace(loop.signals, is_viewed=self.viewing.left_s(t) > 0), t)
 
-        self._keep(t, events)
+            self._notes = []
+            self.glance = self.glance.next(
+                loop, sticks_of(loop.detector.observer, loop.alarm.roll.casualties, t)
+            )
+            self._scribe.write(t, events, self.glance.sticks)
+        for frame in frames:
+            if onlooker := self.onlooker:
+                onlooker(frame)
         self._reopen_frozen(t)
         self._report(t)
         return events
 
     def stop(self) -> None:
-        self.keeper.keep([], self.loop.alarm.latch() if self._latched else None)
-        for worker in self._workers:
+        self._scribe.close()
+        workers = (*self._workers, *self.panel.workers, *self.rig.feeds.values())
+        for worker in workers:
             worker.stop()
         deadline_s = time.monotonic() + STOP_WITHIN_S
-        for worker in self._workers:
+        for worker in workers:
             worker.join(max(0, deadline_s - time.monotonic()))
         self.panel.close()
         self._watchdog.close()
 
-    def _start(self, *workers: Worker) -> None:
+    def employ(self, *workers: Worker) -> None:
+        """Their faults are the hub's troubles, and they stop with it."""
         for worker in workers:
             worker.start()
-            self._workers.append(worker)
+        self._workers += workers
+
+    def obey(self, command: Command) -> None:
+        self._commands.append(command)
+
+    def note_change(self, what: str, by: str) -> None:
+        self._notes.append(Event(time.monotonic(), Happening.CHANGED, {"what": what, "by": by}))
+
+    def check_is_calm(self) -> None:
+        if self.loop.alarm.state is not State.WATCHING:
+            raise FallwatchError("Nothing can be changed during checking or an alarm; see to that first.")
+
+    def reconfigure(self, settings: Settings) -> None:
+        """Only the devices whose settings differ are opened again."""
+        before, self.settings = self.settings, settings
+        self.loop.alarm.timing = settings.timing
+        for camera in self.rig.change_to(settings):
+            self.loop.change_camera(camera, settings.cameras)
+        if settings.wiring != before.wiring:
+            self.panel.close()
+            self._commands += self.panel.presses()
+            self.panel = Panel(settings, self._pins)
+            self.panel.show(self.loop.signals, time.monotonic())
+            self.panel.start()
+
+    def recalibrate(self, calibration: Calibration, empty_room: Memory | None) -> None:
+        """With the `empty_room`, the cameras belong where they are now."""
+        self.calibration = self.keeper.calibration = calibration
+        self._recalled.faults.pop(Trouble.CALIBRATION, None)
+        self.loop.recalibrate(calibration, empty_room)
+        self._scribe.begin_backgrounds(time.monotonic())
 
     def _see(self, frame: Frame) -> list[Event]:
         self._frames[camera_of(frame)] += 1
@@ -106,21 +166,6 @@ class Hub:
             self._detector_failed_s = frame.t
             self.loop.detector.observer.start_afresh(camera_of(frame))
             return []
-
-    def _keep(self, t: float, events: list[Event]) -> None:
-        alarm, supervisor, latch, backgrounds = self.loop.alarm, self.loop.supervisor, None, None
-        down = alarm.roll.casualties
-        gist = (alarm.state, [(person, each.alarm_due_s) for person, each in down.items()])
-        if gist != self._latched or (down and t - self._latched_s >= LATCH_EVERY_S[alarm.state]):
-            if down and gist != self._latched:
-                self._backgrounds_due_s = t
-            self._latched, self._latched_s, latch = gist, t, alarm.latch()
-        if t >= self._backgrounds_due_s:
-            # Someone who is down may crawl.
-            self._backgrounds_due_s = t + (BACKGROUNDS_FIRST_S if down else BACKGROUNDS_EVERY_S)
-            memory = self.loop.detector.observer.memory(down)
-            backgrounds = Backgrounds(memory, supervisor.depth.shift.usual, supervisor.colour.shift.usual)
-        self.keeper.keep(events, latch, backgrounds)
 
     def _reopen_frozen(self, t: float) -> None:
         for camera, feed in self.rig.feeds.items():
@@ -136,6 +181,8 @@ class Hub:
             pause=alarm.pause,
             troubles={trouble.key: trouble.explain(detail) for trouble, detail in troubles.items()},
             frames=self._frames,
+            dropped_frames=sum(feed.dropped for feed in self.rig.feeds.values()),
+            addresses=self.addresses,
             longest_tick_ms=round(1000 * self._longest_tick_s, 1),
         )
         self._watchdog.feed(t, " ".join([alarm.state, *(trouble.key for trouble in troubles)]))

@@ -26,6 +26,6 @@ def warm_up(models: Path) -> None:
             depth_mm[15:45, 30:45], bgr[15:45, 30:45] = 2000, 200
         loop.step(t, DepthFrame(t, depth_mm))
         loop.step(t, ColourFrame(t, bgr))
-    tolerance_m(1.0)
+    tolerance_m(1.0), tolerance_m(np.ones(1))
     mask = rasterise(np.ones((1, 5)), 4, 4)
     intersection_over_union(mask, mask)

@@ -26,7 +26,7 @@ class Segmenter:
         self.mask: Array = np.zeros(covered.shape, np.uint8)
         self.light_changed = False
         self._covered = covered
-        self._picture = self._background = self._learnt_from = _planes(bgr)
+        self._picture = self._background = self._learnt_from = planes(bgr)
         self._model = Eigenbackground(self._picture.ravel())
         self._variance = np.repeat(MIN_SIGMA[:, None] ** 2, covered.size, 1)
         self._people = self.mask.copy()
@@ -39,7 +39,7 @@ class Segmenter:
 
     def segment(self, bgr: Array) -> Array:
         """The foreground as a mask of 0 and 1."""
-        self._picture = _planes(bgr)
+        self._picture = planes(bgr)
         self._compare((self.mask == 0) & self._covered)
         self.light_changed = cv2.countNonZero(self.mask) > NEW_LIGHT_SHARE * self.mask.size
         if self.light_changed:
@@ -85,16 +85,21 @@ class Segmenter:
     def _compare(self, trusted: Array) -> None:
         self._background = self._model.reconstruct(self._picture.ravel(), trusted).reshape(3, -1)
         self._difference = differences(self._picture, self._background)
-        unlikely = log_likelihood(self._difference, self._variance).reshape(trusted.shape) < FOREGROUND_BELOW
-        cleaned = cv2.medianBlur((unlikely & self._covered).view(np.uint8), 3)
-        self.mask = cv2.morphologyEx(cleaned, cv2.MORPH_CLOSE, _CLOSE)
+        fit = log_likelihood(self._difference, self._variance).reshape(trusted.shape)
+        self.mask = cleaned(fit * self._covered)
 
     def _snapshot(self, hidden: Array) -> None:
         self._model.remember(np.where(hidden.ravel(), self._background, self._picture).ravel())
         self._since_snapshot_s = 0.0
 
 
-def _planes(bgr: Array) -> Array:
+def cleaned(fit: Array) -> Array:
+    """The foreground, from each pixel's log-likelihood."""
+    unlikely = cv2.medianBlur((fit < FOREGROUND_BELOW).view(np.uint8), 3)
+    return cv2.morphologyEx(unlikely, cv2.MORPH_CLOSE, _CLOSE)
+
+
+def planes(bgr: Array) -> Array:
     return np.array(cv2.split(bgr), np.float32).reshape(3, -1)
 
 

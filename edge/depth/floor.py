@@ -31,7 +31,7 @@ NORMAL_REACH_PX = 2
 
 def find_floor(depth_m: Array, rays: Array) -> Floor | None:
     rng = np.random.default_rng(0)
-    points, normals = _surface(depth_m, rays)
+    points, normals = surface(depth_m, rays)
     if len(points) < MIN_SHARE_OF_PICTURE * depth_m.size or len(points) < 3:
         return None
     upward = np.flatnonzero(_plausible(normals, -(points * normals).sum(1), slack_deg=10))
@@ -65,7 +65,7 @@ def find_floor(depth_m: Array, rays: Array) -> Floor | None:
     return _refine(points[upward], normals[upward], ups[best], heights[best])
 
 
-def _surface(depth_m: Array, rays: Array) -> tuple[Array, Array]:
+def surface(depth_m: Array, rays: Array) -> tuple[Array, Array]:
     """The points that have readings around them, and their normals, turned to face the camera."""
     valid = (depth_m > 0).astype(np.float32)
     weight = cv2.blur(valid, (3, 3))

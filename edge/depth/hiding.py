@@ -26,4 +26,5 @@ def has_sunk_from_view(track: Track, stage: DepthStage, knows_rest_zones: bool) 
     spot_m = track.told_at_m * (1, 1, 0)
     aside_m = ASIDE_M * np.array([spot_m[1], -spot_m[0], 0]) / np.linalg.norm(spot_m)
     heads_m = [spot_m + side * aside_m + (0, 0, SEATED_HEAD_M) for side in (-1, 0, 1)]
-    return all(map(stage.has_view_of, heads_m)) and not stage.has_view_of(np.add(spot_m, (0, 0, LYING_M)))
+    *heads_show, body_shows = stage.has_view_of(np.array([*heads_m, np.add(spot_m, (0, 0, LYING_M))]))
+    return all(heads_show) and not body_shows

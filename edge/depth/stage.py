@@ -7,7 +7,7 @@ import numpy as np
 from edge.depth.background import DepthBackground, tolerance_m
 from edge.depth.floor import find_floor
 from edge.depth.foreground import cluster, find_foreground
-from edge.depth.grid import Grid, Viewpoint
+from edge.depth.grid import NEAREST_M, Grid, Viewpoint
 from edge.depth.pose import PoseEstimator
 from edge.depth.tracker import Tracker
 from edge.depth.tracks import Track
@@ -86,18 +86,16 @@ class DepthStage:
         if elapsed_s:
             background.learn(depth_m, people, elapsed_s)
 
-    def has_view_of(self, point_m: Array) -> bool:
-        """Whether something at this point would show: in the picture, in range, and behind nothing."""
+    def has_view_of(self, points_m: Array) -> Array:
+        """Whether something at each point would show: in the picture, in range, and behind nothing."""
         if not (self.view and self._background):
-            return False
-        in_camera = self.view.pose.to_camera(point_m)
-        if in_camera[2] <= 0:
-            return False
-        u, v = self.grid.lens.project(in_camera)
-        if not (0 <= u < self.grid.lens.width and 0 <= v < self.grid.lens.height):
-            return False
-        behind_m, range_m = float(self._background.depth_m[int(v), int(u)]), float(in_camera[2])
-        return behind_m > range_m + tolerance_m(range_m) or (behind_m == 0 and range_m < SURE_RANGE_M)
+            return np.zeros(points_m.shape[:-1], bool)
+        in_camera, lens = self.view.pose.to_camera(points_m), self.grid.lens
+        range_m, (u, v) = in_camera[..., 2], np.moveaxis(lens.project(in_camera), -1, 0)
+        is_framed = (range_m > NEAREST_M) & (u >= 0) & (u < lens.width) & (v >= 0) & (v < lens.height)
+        behind_m = self._background.depth_m[(v * is_framed).astype(int), (u * is_framed).astype(int)]
+        is_clear = behind_m > range_m + tolerance_m(range_m.ravel()).reshape(range_m.shape)
+        return is_framed & (is_clear | ((behind_m == 0) & (range_m < SURE_RANGE_M)))
 
     def _fit_floor(self, background: DepthBackground) -> None:
         floor, age_s = find_floor(background.depth_m, self.grid.rays), background.age_s
@@ -122,8 +120,7 @@ class DepthStage:
 
 
 def _has_crept(known: Floor, found: Floor) -> bool:
-    turn_deg = np.degrees(np.arccos(min(1.0, np.dot(known.up, found.up))))
     return (
-        bool(CREEP_DEG[0] < turn_deg < CREEP_DEG[1])
+        CREEP_DEG[0] < known.turn_deg(found) < CREEP_DEG[1]
         and abs(known.camera_height_m - found.camera_height_m) < CREEP_M
     )

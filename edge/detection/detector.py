@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from edge.calibration import Calibration
+from edge.calibration import RESTS, Calibration, ZoneKind
 from edge.colour.figures import Figure
 from edge.depth.hiding import has_sunk_from_view
 from edge.depth.pose import PoseEstimator
@@ -62,7 +62,7 @@ class Detector:
     def _see_depth(self, frame: DepthFrame, down: Collection[int]) -> list[Sighting]:
         observer, t, sightings = self.observer, frame.t, []
         observer.see_depth(frame, down)
-        for track in observer.people:
+        for track in self._heeded(down):
             fall = None
             if not observer.can_fuse(track, t - observer.calibration.colour_delay_s):
                 fall = self._confirm(
@@ -81,7 +81,7 @@ class Detector:
         observer, sightings = self.observer, []
         t = observer.see_colour(frame, down)
         known_by_depth = {}
-        for track in observer.people:
+        for track in self._heeded(down):
             fall = self._confirm(self._fused_opinion(observer.fused_window(track, t)), track.person, frame.t)
             if fall and not self._is_resting(track):
                 sightings.append(Sighting(track.person, Posture.UNSURE, fall))
@@ -97,7 +97,7 @@ class Detector:
             if figure in known_by_depth:
                 if figure.person in down:
                     sightings.append(Sighting(figure.person, known_by_depth[figure]))
-            elif figure.seen_s == t and figure.has_moved and not self._depth_sees_nobody(figure, frame.t):
+            elif figure.seen_s == t and self._is_someone(figure, frame.t, down):
                 fall = None
                 if not overhead.is_resting(figure.ellipse, observer.calibration):
                     opinion = _opinion(self._ellipse, observer.figure_window(figure, t))
@@ -108,12 +108,27 @@ class Detector:
                 sightings.append(Sighting(figure.person, posture, fall))
         return sightings
 
+    def _heeded(self, down: Collection[int]) -> list[Track]:
+        """Someone who is down does not stop mattering by crawling into an area that is ignored."""
+        ignored = self.observer.calibration.zones_of(ZoneKind.IGNORED)
+        return [
+            track
+            for track in self.observer.people
+            if track.person in down or not any(zone.contains(track.centre_m) for zone in ignored)
+        ]
+
+    def _is_someone(self, figure: Figure, t: float, down: Collection[int]) -> bool:
+        is_ignored = overhead.is_in(figure.ellipse, self.observer.calibration, ZoneKind.IGNORED)
+        is_heeded = figure.has_moved and (figure.person in down or not is_ignored)
+        return is_heeded and not self._depth_sees_nobody(figure, t)
+
     def _has_sunk(self, track: Track) -> bool:
         calibration, depth = self.observer.calibration, self.observer.depth
         if not depth or track.posture is Posture.DOWN:
             return False
-        has_sunk = has_sunk_from_view(track, depth, knows_rest_zones=calibration.floor is not None)
-        return has_sunk and not any(zone.contains(track.told_at_m) for zone in calibration.rest_zones)
+        has_sunk = has_sunk_from_view(track, depth, knows_rest_zones=calibration.zones is not None)
+        ways_out = calibration.zones_of(*RESTS, ZoneKind.DOOR)
+        return has_sunk and not any(zone.contains(track.told_at_m) for zone in ways_out)
 
     def _posture(self, track: Track) -> Posture:
         return Posture.UP if self._is_resting(track) else track.posture
@@ -122,7 +137,7 @@ class Detector:
         """Both what is measured and what is estimated are over a bed or sofa, and on top of it."""
         return any(
             track.middle_m > zone.height_m and zone.contains(track.trunk_m) and zone.contains(track.centre_m)
-            for zone in self.observer.calibration.rest_zones
+            for zone in self.observer.calibration.zones_of(*RESTS)
         )
 
     def _depth_sees_nobody(self, figure: Figure, t: float) -> bool:

@@ -77,11 +77,11 @@ class Observer:
         return memory
 
     def recall(self, memory: Memory, down: Collection[int]) -> None:
-        """Before the first frame. The backgrounds matter only if they keep someone who is down in sight."""
-        self._ids = count(max(down, default=0) + 1)
+        """For each camera's stage to start from."""
+        self._ids = count(max([next(self._ids), *(person + 1 for person in down)]))
         bodies = {person: joints_m for person, joints_m in memory.bodies.items() if person in down}
         figures = {person: ellipse for person, ellipse in memory.figures.items() if person in down}
-        self._recalled = Memory(memory.depth_m, memory.bgr, bodies, figures) if down else Memory()
+        self._recalled = Memory(memory.depth_m, memory.bgr, bodies, figures)
 
     def see_depth(self, frame: DepthFrame, down: Collection[int] = ()) -> None:
         height, width = frame.depth_mm.shape

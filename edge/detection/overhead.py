@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from edge.calibration import Calibration
+from edge.calibration import RESTS, Calibration, ZoneKind
 from edge.colour.figures import Figure, apart
 from edge.colour.silhouette import Ellipse
 from edge.geometry import Pose
@@ -10,6 +10,7 @@ from edge.kernels import Array
 from edge.people import Posture
 
 LYING_HEIGHT_M = 0.15
+USUAL_CEILING_M = 2.5
 BODY_LENGTH_M = (1.15, 2.4)
 BODY_WIDTH_M = (0.2, 1.0)
 # Whoever stands or sits casts a shape on the floor that starts beside the spot below the camera and
@@ -28,11 +29,20 @@ def on_plane_m(places: Array, pose: Pose, height_m: float) -> Array | None:
     return pose.position_m + rays * reach if (rays[:, 2] < -0.1).all() else None
 
 
+def looking_down(height_m: float = USUAL_CEILING_M) -> Pose:
+    """With the top of the picture at the top of the plan."""
+    return Pose.of(np.diag([1.0, -1.0, -1.0]), np.array([0, 0, height_m]))
+
+
 def is_resting(ellipse: Ellipse, calibration: Calibration) -> bool:
+    return is_in(ellipse, calibration, *RESTS)
+
+
+def is_in(ellipse: Ellipse, calibration: Calibration, *kinds: ZoneKind) -> bool:
     pose = calibration.colour_pose
     if not pose:
         return False
-    for zone in calibration.rest_zones:
+    for zone in calibration.zones_of(*kinds):
         point_m = on_plane_m(np.array([[ellipse.x, ellipse.y]]), pose, zone.height_m + LYING_HEIGHT_M)
         if point_m is not None and zone.contains(point_m[0]):
             return True

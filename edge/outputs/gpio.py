@@ -46,6 +46,11 @@ class _OnPin:
                 self._fail(error)
 
     def close(self) -> None:
+        """For good: the pin may be another's from now on."""
+        self._tried_s = math.inf
+        self._release()
+
+    def _release(self) -> None:
         device, self.device = self.device, None
         if device:
             with suppress(Exception):
@@ -56,7 +61,7 @@ class _OnPin:
             "GPIO needs a Raspberry Pi and `make install-pi`" if isinstance(error, ImportError) else error
         )
         self.faults = {self.trouble: f"{self.name}: {reason}"}
-        self.close()
+        self._release()
 
 
 class PinOutput(_OnPin):

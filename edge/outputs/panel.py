@@ -22,6 +22,7 @@ from edge.worker import Worker
 SOFT = 0.15
 # A pulse can be missed, so it comes again until someone answers.
 PULSE_EVERY_S = 60.0
+TRIED_S = 2.0
 ACTIONS = {Purpose.HELP: Action.HELP, Purpose.FINE: Action.FINE, Purpose.STAFF_RESET: Action.RESOLVE}
 
 
@@ -37,9 +38,12 @@ class Switch(Protocol):
 
 @dataclass(frozen=True)
 class Output:
+    key: str
+    """Its place in the settings."""
     switch: Switch
     level: Callable[[Signals, float], float]
     calls_for_help: bool
+    tried_level: float = 1.0
 
 
 class Panel:
@@ -47,27 +51,26 @@ class Panel:
         self.outputs: list[Output] = []
         self.pin_buttons: list[PinButton] = []
         self.workers: list[Worker] = []
-        """For whoever runs the loop to start and stop."""
+        self._tried: tuple[str, float] = ("", 0.0)
         self._pins = pins
         self._pin_outputs: list[PinOutput] = []
         self._boards: dict[Path, RelayBoard] = {}
         self._presses: SimpleQueue[Command] = SimpleQueue()
         self._since_s: dict[Pattern | State, float] = {}
         if buzzer := settings.buzzer:
-            self.outputs.append(
-                Output(self._pin("the buzzer", buzzer.pin, buzzer.active_high), self._sound, True)
-            )
+            pin = self._pin("the buzzer", buzzer.pin, buzzer.active_high)
+            self.outputs.append(Output("buzzer", pin, self._sound, True))
         if settings.uses_sound:
             self.workers.append(speaker := Speaker(settings.sound.device))
-            self.outputs.append(Output(speaker, self._sound, True))
-        for relay in settings.relay:
+            self.outputs.append(Output("sound", speaker, self._sound, True))
+        for number, relay in enumerate(settings.relay):
+            level, calls = partial(self._contact, relay), relay.role is Role.NURSE_CALL
             self.outputs.append(
-                Output(self._relay(relay), partial(self._contact, relay), relay.role is Role.NURSE_CALL)
+                Output(f"relay.{number}", self._relay(relay), level, calls, not level(Signals(), 0))
             )
         if led := settings.led:
-            self.outputs.append(
-                Output(self._pin("the status light", led.pin, led.active_high), self._light, False)
-            )
+            pin = self._pin("the status light", led.pin, led.active_high)
+            self.outputs.append(Output("led", pin, self._light, False, 0.0))
         for button in settings.button:
             self._add_button(button)
 
@@ -80,12 +83,22 @@ class Panel:
             parts.append({Trouble.NO_OUTPUT: ""})
         return merged(parts)
 
+    def start(self) -> None:
+        for worker in self.workers:
+            worker.start()
+
+    def try_out(self, key: str, t: float) -> None:
+        """One output leaves its rest for a moment."""
+        self._tried = (key, t + TRIED_S)
+
     def show(self, signals: Signals, t: float) -> None:
         """Call on every tick. gpiozero's `beep` is not used: its thread dies unseen if a write fails."""
         now = (signals.state, signals.sound, signals.light)
         self._since_s = {each: self._since_s.get(each, t) for each in now}
+        tried, until_s = self._tried
         for output in self.outputs:
-            output.switch.set(output.level(signals, t), t)
+            is_tried = output.key == tried and t < until_s and signals.state is State.WATCHING
+            output.switch.set(output.tried_level if is_tried else output.level(signals, t), t)
         for button in self.pin_buttons:
             button.tend(t)
 
@@ -94,6 +107,8 @@ class Panel:
         return [self._presses.get() for _ in range(self._presses.qsize())]
 
     def close(self) -> None:
+        for worker in self.workers:
+            worker.stop()
         for each in (*self._pin_outputs, *self.pin_buttons):
             each.close()
 
@@ -136,7 +151,8 @@ class Panel:
         return BoardRelay(what, self._boards[relay.port], relay.channel)
 
     def _add_button(self, button: ButtonSettings) -> None:
-        what, command = f"the {button.role.replace('_', ' ')} button", Command(ACTIONS[button.role])
+        what = f"the {button.role.replace('_', ' ')} button"
+        command = Command(ACTIONS[button.role], by=what)
 
         def press(code: int | None = None) -> None:
             if button.key_code in (None, code):

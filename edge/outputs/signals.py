@@ -18,6 +18,7 @@ class Pattern(Enum):
 class Sound(Pattern):
     SILENCE = (1.0, ())
     CHIRP = (3.0, ((0.0, 0.11),))
+    VIEWED = (8.0, ((0.0, 0.11), (0.25, 0.36), (0.5, 0.61)))
     TROUBLE = (30.0, ((0.0, 0.15), (0.3, 0.45)))
     ALARM = (1.0, ((0.0, 0.7),))
 
@@ -36,6 +37,7 @@ class Signals:
     is_acknowledged: bool = False
     is_paused: bool = False
     has_trouble: bool = False
+    is_viewed: bool = False
 
     @classmethod
     def of(cls, alarm: Alarm, has_trouble: bool) -> Self:
@@ -45,11 +47,13 @@ class Signals:
 
     @property
     def sound(self) -> Sound:
-        if self.state is State.ALARM:
-            return Sound.ALARM if self.is_sounding else Sound.SILENCE
+        if self.is_sounding:
+            return Sound.ALARM
         if self.state is State.CHECKING:
             return Sound.CHIRP
-        return Sound.TROUBLE if self.has_trouble else Sound.SILENCE
+        if self.is_viewed:
+            return Sound.VIEWED
+        return Sound.TROUBLE if self.has_trouble and self.state is State.WATCHING else Sound.SILENCE
 
     @property
     def light(self) -> Light:

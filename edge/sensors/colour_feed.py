@@ -21,6 +21,7 @@ FIRST_PICTURE_S, NEXT_PICTURE_S = 15.0, 4.0
 LONGEST_SIDE_PX, MAX_FPS = 640, 15.0
 # A frame this much later than the promptest has sat in a buffer. Clocks also drift apart, by far less.
 STALE_S, DRIFT = 0.7, 0.002
+NO_SUCH_PATH = "it has no stream at that path"
 
 _PROMPT = {"analyzeduration": "300000", "max_pixels": str(MAX_SIDE_PX**2)}
 _OPTIONS = {
@@ -119,8 +120,8 @@ def _named(error: av.FFmpegError) -> DeviceError:
         return DeviceError(Trouble.COLOUR_PASSWORD)
     if isinstance(error, av.InvalidDataError | av.ArgumentError | av.DecoderNotFoundError):
         return DeviceError(Trouble.COLOUR_GARBLED)
-    if isinstance(error, av.HTTPNotFoundError):
-        return DeviceError(Trouble.COLOUR_SILENT, "it has no stream at that path")
+    if isinstance(error, av.HTTPClientError):
+        return DeviceError(Trouble.COLOUR_SILENT, NO_SUCH_PATH)
     if isinstance(error, av.ExitError | TimeoutError):
         return DeviceError(Trouble.COLOUR_SILENT, "it does not answer")
     return DeviceError(

@@ -13,6 +13,7 @@ class Feed(Worker):
     def __init__(self, name: str, arrived: threading.Event) -> None:
         """`arrived` is set with each frame."""
         super().__init__(name)
+        self.dropped = 0
         self._arrived = arrived
         self._newest: deque[Frame] = deque(maxlen=1)
         self._reopen = threading.Event()
@@ -32,6 +33,7 @@ class Feed(Worker):
         with closing(self.frames()) as frames:
             for frame in frames:
                 self.beat()
+                self.dropped += len(self._newest)
                 self._newest.append(frame)
                 self._arrived.set()
                 if self.stopping.is_set() or self._reopen.is_set():

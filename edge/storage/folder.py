@@ -3,6 +3,7 @@
 import json
 import zipfile
 import zlib
+from contextlib import suppress
 from dataclasses import astuple, dataclass
 from itertools import count
 from pathlib import Path
@@ -54,21 +55,31 @@ class StateFolder:
         self.path = path
         self.journal, self.latch = path / "journal.sqlite", path / "latch.json"
         self.calibration, self.backgrounds = path / "calibration.json", path / "backgrounds.npz"
+        self.access, self.progress, self.identity = (
+            path / "access.json",
+            path / "setup.json",
+            path / "hub.pem",
+        )
 
     def make(self) -> None:
         self.path.mkdir(0o700, parents=True, exist_ok=True)
 
     def read_latch(self) -> Latch:
-        return _read_record(self.latch, Latch)
+        return read_record(self.latch, Latch)
 
     def write_latch(self, latch: Latch) -> None:
-        _write_record(self.latch, latch)
+        write_record(self.latch, latch)
 
     def read_calibration(self) -> Calibration:
-        return _read_record(self.calibration, Calibration)
+        return read_record(self.calibration, Calibration)
 
     def write_calibration(self, calibration: Calibration) -> None:
-        _write_record(self.calibration, calibration)
+        """One that cannot be read is kept beside it."""
+        try:
+            self.read_calibration()
+        except FallwatchError:
+            set_aside(self.calibration)
+        write_record(self.calibration, calibration)
 
     def read_backgrounds(self, calibration: Calibration) -> Backgrounds:
         """Empty if they were learnt under another calibration."""
@@ -107,7 +118,7 @@ class StateFolder:
             np.savez_compressed(unfinished, allow_pickle=False, **known)
 
 
-def _read_record(path: Path, kind: type[Stored]) -> Stored:
+def read_record(path: Path, kind: type[Stored]) -> Stored:
     if not path.is_file():
         return kind()
     try:
@@ -119,6 +130,15 @@ def _read_record(path: Path, kind: type[Stored]) -> Stored:
         raise DamagedError(path) from error
 
 
-def _write_record(path: Path, record: Record) -> None:
-    with replacing(path) as unfinished:
+def read_or_set_aside(path: Path, kind: type[Stored]) -> Stored:
+    try:
+        return read_record(path, kind)
+    except DamagedError:
+        with suppress(OSError):
+            set_aside(path)
+        return kind()
+
+
+def write_record(path: Path, record: Record) -> None:
+    with replacing(path, 0o600) as unfinished:
         unfinished.write_text(record.model_dump_json(indent=2) + "\n", encoding="utf-8")

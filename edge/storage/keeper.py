@@ -5,7 +5,7 @@ import sqlite3
 import threading
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import TypeVar
 
@@ -14,6 +14,7 @@ from edge.calibration import Calibration
 from edge.events import Event
 from edge.storage import journal
 from edge.storage.folder import Backgrounds, DamagedError, StateFolder
+from edge.storage.journal import Replay
 from edge.troubles import DeviceError, Faults, Trouble
 from edge.worker import Worker
 
@@ -44,9 +45,9 @@ class Keeper(Worker):
 
     def __init__(self, folder: StateFolder, calibration: Calibration) -> None:
         super().__init__(f"the disk at {folder.path}")
-        self._folder, self._calibration = folder, calibration
-        self._events: deque[tuple[float, Event]] = deque(maxlen=MAX_WAITING_EVENTS)
-        self._taken: list[tuple[float, Event]] = []
+        self._folder, self.calibration = folder, calibration
+        self._events: deque[tuple[float, Event | Replay]] = deque(maxlen=MAX_WAITING_EVENTS)
+        self._taken: list[tuple[float, Event | Replay]] = []
         self._latch: deque[Latch] = deque(maxlen=1)
         self._backgrounds: deque[Backgrounds] = deque(maxlen=1)
         self._wake = threading.Event()
@@ -61,7 +62,10 @@ class Keeper(Worker):
         self._damage, self._damaged_s = name, time.monotonic()
 
     def keep(
-        self, events: list[Event], latch: Latch | None = None, backgrounds: Backgrounds | None = None
+        self,
+        events: Sequence[Event | Replay],
+        latch: Latch | None = None,
+        backgrounds: Backgrounds | None = None,
     ) -> None:
         """Returns at once."""
         self._events.extend((time.time(), event) for event in events)
@@ -83,7 +87,7 @@ class Keeper(Worker):
                 is_last = self.stopping.is_set()
                 _write_newest(self._latch, self._folder.write_latch)
                 _write_newest(
-                    self._backgrounds, lambda b: self._folder.write_backgrounds(b, self._calibration)
+                    self._backgrounds, lambda b: self._folder.write_backgrounds(b, self.calibration)
                 )
                 self._write_events()
                 if time.monotonic() - probed_s >= PROBE_EVERY_S:

@@ -38,13 +38,14 @@ class Supervisor:
     def __init__(self, cameras: Use | None, calibration: Calibration) -> None:
         self.troubles: Faults = {}
         self.depth, self.colour = DepthWatch(), ColourWatch()
-        self._cameras = [camera for camera in _WHY_SILENT if cameras and cameras.includes(camera)]
+        self._cameras = _listed(cameras)
         self._calibration = calibration
         self._seen: dict[Use, set[Trouble]] = {camera: set() for camera in _WHY_SILENT}
         self._frame_s: dict[Use, float] = {}
         self._faulty_since_s: dict[Trouble, float] = {}
         self._troubled_s: dict[Trouble, float] = {}
         self._seeing: set[Use] = set(self._cameras)
+        self._ended: set[Trouble] = set()
 
     @property
     def is_blind(self) -> bool:
@@ -56,11 +57,28 @@ class Supervisor:
     @property
     def calibration(self) -> Calibration:
         """As much of it as still holds."""
-        if Trouble.DEPTH_MOVED in self.troubles:
-            return self._calibration.model_copy(update={"floor": None, "colour_pose": None, "rest_zones": ()})
+        # With no floor, any pose and zones are on a plan that the depth camera has no part in.
+        is_apart = Use.DEPTH in self._cameras and not self._calibration.floor
+        if is_apart or Trouble.DEPTH_MOVED in self.troubles:
+            return self._calibration.model_copy(update={"floor": None, "colour_pose": None, "zones": None})
         if self.troubles.keys() & {Trouble.COLOUR_MOVED, Trouble.COLOUR_COVERED, Trouble.COLOUR_FROZEN}:
             return self._calibration.model_copy(update={"colour_pose": None})
         return self._calibration
+
+    def expect(self, cameras: Use | None, changed: Use) -> None:
+        """The `changed` camera is given time to open."""
+        self._cameras, self._seen[changed] = _listed(cameras), set()
+        self._frame_s.pop(changed, None)
+
+    def recalibrate(self, calibration: Calibration, are_in_place: bool) -> None:
+        self._calibration = calibration
+        if are_in_place:
+            self.depth, self.colour = DepthWatch(), ColourWatch()
+            self._seen = {camera: seen - _MOVED for camera, seen in self._seen.items()}
+            self._ended = self._ended | (self.troubles.keys() & _MOVED)
+            self.troubles = {
+                trouble: text for trouble, text in self.troubles.items() if trouble not in _MOVED
+            }
 
     def see(self, frame: Frame, observer: Observer) -> None:
         """After the observer has."""
@@ -69,7 +87,8 @@ class Supervisor:
             self._seen[camera] = self.depth.see(frame, observer.depth)
         elif isinstance(frame, ColourFrame) and observer.colour:
             camera, shift, is_placed = Use.COLOUR, self.colour.shift, bool(self._calibration.colour_pose)
-            pose = None if self.troubles.keys() & _MOVED else self._calibration.colour_pose
+            is_joined = self._calibration.floor and not self.troubles.keys() & _MOVED
+            pose = self._calibration.colour_pose if is_joined else None
             self._seen[camera] = self.colour.see(frame.t, observer.colour, observer.people, pose)
         else:
             return
@@ -124,8 +143,12 @@ class Supervisor:
         ]
         events += [
             Event(t, Happening.TROUBLE_CLEARED, {"trouble": old.key})
-            for old in self.troubles
+            for old in (*self.troubles, *self._ended)
             if old not in troubles
         ]
-        self.troubles = troubles
+        self.troubles, self._ended = troubles, set()
         return events
+
+
+def _listed(cameras: Use | None) -> list[Use]:
+    return [camera for camera in _WHY_SILENT if cameras and cameras.includes(camera)]

@@ -44,12 +44,12 @@ class RtspCamera:
 
     def __init__(self, stage):
         self._stage, self._port = stage, free_port()
-        self.url = f"rtsp://127.0.0.1:{self._port}/room"
+        self.url = f"rtsp://127.0.0.1:{self._port}/stream2"
         digest = base64.b64encode(hashlib.sha256(RTSP_PASSWORD.encode()).digest()).decode()
         self._config = stage.folder / "mediamtx.yml"
         self._config.write_text(
             f"logLevel: error\nrtspAddress: 127.0.0.1:{self._port}\nrtspTransports: [tcp]\n"
-            "rtmp: no\nhls: no\nwebrtc: no\nsrt: no\npaths:\n  room:\n"
+            "rtmp: no\nhls: no\nwebrtc: no\nsrt: no\npaths:\n  stream2:\n"
             "authInternalUsers:\n- user: any\n  permissions: [{action: publish}]\n"
             f"- user: {USERNAME}\n  pass: sha256:{digest}\n  permissions: [{{action: read}}]\n"
         )

@@ -3,7 +3,7 @@
 set -eu
 cd "$(dirname "$0")/../.."
 
-packages="alsa-utils gcc libc6-dev libfreenect-bin libfreenect-dev libusb-1.0-0 systemd udev"
+packages="alsa-utils chromium fonts-dejavu-core gcc libc6-dev libfreenect-bin libfreenect-dev libusb-1.0-0 systemd udev"
 if [ "$(dpkg-query -W -f '${db:Status-Status}\n' $packages 2>&1 | sort -u)" != installed ]; then
     as_root=$([ "$(id -u)" = 0 ] || echo sudo)
     $as_root apt-get update -qq

@@ -84,6 +84,7 @@ class HubProcess:
         usual = {
             "depth": {"camera": "none"},
             "relay": [{"role": "nurse_call", "port": self._board.port}],
+            "page": {"address": "127.0.0.1", "http_port": 0, "https_port": 0},
             "timing": {"checking_s": CHECKING_S},
         }
         self.config.write_text("state_folder = 'state'\n" + toml(usual | settings))

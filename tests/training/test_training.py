@@ -80,4 +80,4 @@ def test_train_makes_models_that_load_and_a_second_run_makes_the_same(run, tmp_p
         assert path.read_bytes() == (tmp_path / "second" / path.name).read_bytes()
     assert json.loads((tmp_path / "first/pose.json").read_text())["scores"]["up_mean_mm"] < 250
     assert json.loads((tmp_path / "first/skeleton.json").read_text())["data"]["motion_capture_takes"] == 1
-    assert run("demo", "--models", tmp_path / "first").returncode == 0
+    assert run("demo", "--fast", "--models", tmp_path / "first").returncode == 0

@@ -42,7 +42,7 @@ def evaluate_walks(models: Path, seed: int) -> WalkScores:
     for room in progress(range(ROOMS), "Walking about", ROOMS):
         rng = np.random.default_rng((seed, 7, room))
         scene = compose(wander(walk, rng), rng)
-        watcher = WalkWatcher(scene.depth_lens, models)
+        watcher = WalkWatcher(Calibration(depth_lens=scene.depth_lens), models)
         for frame in Shoot(scene, room, scene.clip.duration_s, depth_fps=15, small=True).frames():
             watcher.see(frame)
         began_s = time.perf_counter()

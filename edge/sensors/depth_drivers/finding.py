@@ -25,7 +25,7 @@ USB_DEVICES = Path("/sys/bus/usb/devices")
 def open_camera(model: DepthModel, playback: Path | None) -> Iterator[Reading]:
     error = DeviceError(Trouble.DEPTH_MISSING)
     for driver in DRIVERS.values() if model is DepthModel.AUTO else [DRIVERS[model]]:
-        is_plugged_in = any(re.fullmatch(driver.usb_ids, each) for each in _usb_ids())
+        is_plugged_in = driver in plugged_in()
         library = _import(driver)
         if library and (readings := driver.open(library, playback)):
             return readings
@@ -36,6 +36,11 @@ def open_camera(model: DepthModel, playback: Path | None) -> Iterator[Reading]:
                 Trouble.DEPTH_DRIVER, f"the {driver.name} will not open; are the udev rules in?"
             )
     raise error
+
+
+def plugged_in() -> list[Driver]:
+    ids = list(_usb_ids())
+    return [driver for driver in DRIVERS.values() if any(re.fullmatch(driver.usb_ids, each) for each in ids)]
 
 
 def _import(driver: Driver) -> ModuleType | None:

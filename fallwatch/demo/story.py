@@ -1,4 +1,4 @@
-"""`fallwatch demo`: a simulated room through the real loop, to a buzzer and relay on mock pins."""
+"""One story, or a recording, through the loop and shown in the terminal."""
 
 import time
 from collections.abc import Iterable, Iterator
@@ -7,8 +7,6 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from gpiozero import Pin
-from gpiozero.pins.mock import MockFactory
 from rich.color import Color
 from rich.console import Console, Group
 from rich.live import Live
@@ -22,11 +20,10 @@ from edge.frames import ColourFrame
 from edge.kernels import Array
 from edge.loop import Loop, Step, play
 from edge.outputs.panel import Panel
-from edge.outputs.signals import Sound
 from edge.recordings.opening import open_recording
 from edge.recordings.recording import Recording
-from edge.settings import PinSettings, RelaySettings, Role, Settings
 from fallwatch import narration
+from fallwatch.demo.pins import WIRING, MockPins
 from fallwatch.drawing import both_views
 from fallwatch.film import filming
 from fallwatch.replay import as_far_as_it_goes
@@ -36,11 +33,6 @@ from simulator.shoot import Shoot
 
 # A room in which both cameras see the whole story.
 ROOM_SEED = 64
-BUZZER_PIN, RELAY_PIN = 17, 27
-WIRING = Settings(
-    buzzer=PinSettings(pin=BUZZER_PIN, active_high=True),
-    relay=(RelaySettings(role=Role.NURSE_CALL, pin=RELAY_PIN, active_high=True),),
-)
 ALARM_SHOWN_S = 3.0
 REDRAW_S = 0.15
 STATE_STYLES = {
@@ -58,45 +50,27 @@ def story() -> Recording:
     return Shoot(scene, ROOM_SEED, duration_s, depth_fps=15).recording
 
 
-def run_demo(path: Path | None, models: Path, video: Path | None, fast: bool) -> None:
+def run_story(path: Path | None, models: Path, video: Path | None, fast: bool) -> None:
     recording, console = open_recording(path) if path else story(), Console(highlight=False, markup=False)
     loop = Loop(recording.calibration, models, recording.usual, recording.timing)
     captions = list(recording.truth.captions if recording.truth else ())
-    pins = MockFactory()
-    buzzer, relay = pins.pin(BUZZER_PIN), pins.pin(RELAY_PIN)
+    pins = MockPins()
     console.print(f"{path or 'A simulated room'}, with the buzzer and relay on mock pins.", soft_wrap=True)
-    with closing(Panel(WIRING, lambda: pins)) as panel, filming(video, loop, source=path) as film:
+    with closing(Panel(WIRING, lambda: pins.factory)) as panel, filming(video, loop, source=path) as film:
         steps = play(loop, as_far_as_it_goes(recording.frames(recording.usual)), panel)
         if console.is_terminal and not fast:
-            steps = _shown_live(steps, loop, buzzer, relay, console)
-        sound, is_closed = Sound.SILENCE, False
+            steps = _shown_live(steps, loop, pins, console)
         for step in steps:
             film(step)
             lines = []
             while captions and captions[0][0] <= loop.now_s:
                 lines.append(narration.line(loop.now_s, "person", captions.pop(0)[1]))
             lines += map(narration.as_text, step.events)
-            if loop.signals.sound is not sound:
-                sound = loop.signals.sound
-                lines.append(narration.line(loop.now_s, "buzzer", f"{sound.name.lower()}: {_level(buzzer)}"))
-            if relay.state != is_closed:
-                is_closed = relay.state
-                lines.append(
-                    narration.line(
-                        loop.now_s, "relay", f"{'closed' if is_closed else 'open'}: {_level(relay)}"
-                    )
-                )
-            for text in lines:
+            for text in lines + pins.changes(loop.now_s, loop.signals.sound):
                 console.print(text, soft_wrap=True)
 
 
-def _level(pin: Pin) -> str:
-    return f"{pin.info.name} is {'high' if pin.state else 'low'}"
-
-
-def _shown_live(
-    steps: Iterable[Step], loop: Loop, buzzer: Pin, relay: Pin, console: Console
-) -> Iterator[Step]:
+def _shown_live(steps: Iterable[Step], loop: Loop, pins: MockPins, console: Console) -> Iterator[Step]:
     """At life's pace, with both views drawn in the terminal."""
     bgr, drawn_s, started_s = None, -np.inf, -np.inf
     with Live(console=console, auto_refresh=False) as live:
@@ -110,8 +84,8 @@ def _shown_live(
                 drawn_s, state = loop.now_s, loop.alarm.state
                 status = Text.assemble(
                     (f" {state} ", STATE_STYLES[state]),
-                    f"  {loop.now_s:5.1f} s   buzzer {'ON ' if buzzer.state else 'off'}",
-                    f"   relay {'CLOSED' if relay.state else 'open'}",
+                    f"  {loop.now_s:5.1f} s   buzzer {'ON ' if pins.buzzer.state else 'off'}",
+                    f"   relay {'CLOSED' if pins.relay.state else 'open'}",
                 )
                 views = both_views(loop.detector.observer, bgr)
                 live.update(

@@ -1,0 +1,1 @@
+"""What the wizard does, apart from its pages."""

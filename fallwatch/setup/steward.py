@@ -1,0 +1,63 @@
+"""Changing a running hub's settings and calibration: each is checked, then saved, and only then used."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from edge.appliance.hub import Hub
+from edge.calibration import Calibration
+from edge.detection.memory import Memory
+from edge.errors import FallwatchError
+from edge.settings_file import Revision
+
+
+@contextmanager
+def saving(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise FallwatchError(
+            f"{path} cannot be written ({error.strerror}), so nothing was changed."
+        ) from None
+
+
+class Steward:
+    def __init__(self, hub: Hub, settings_path: Path) -> None:
+        self.lock = threading.RLock()
+        """Held from reading what is there to writing what follows from it."""
+        self._hub, self._path = hub, settings_path
+
+    def revise(self, changes: dict[str, Any]) -> Revision:
+        with saving(self._path):
+            return Revision.of(self._path, changes)
+
+    def change(self, changes: dict[str, Any], what: str, by: str) -> None:
+        hub = self._hub
+        with self.lock:
+            revision = self.revise(changes)
+            hub.errands.run(hub.check_is_calm)
+            with saving(self._path):
+                revision.save()
+            # These two take a restart, whatever has been typed into the file meanwhile.
+            kept = {"state_folder": hub.settings.state_folder, "page": hub.settings.page}
+
+            def apply() -> None:
+                hub.reconfigure(revision.settings.model_copy(update=kept))
+                hub.note_change(what, by)
+
+            hub.errands.run(apply)
+
+    def recalibrate(self, calibration: Calibration, empty_room: Memory | None, what: str, by: str) -> None:
+        hub = self._hub
+        with self.lock:
+            hub.errands.run(hub.check_is_calm)
+            with saving(hub.folder.calibration):
+                hub.folder.write_calibration(calibration)
+
+            def apply() -> None:
+                hub.recalibrate(calibration, empty_room)
+                hub.note_change(what, by)
+
+            hub.errands.run(apply)

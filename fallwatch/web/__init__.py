@@ -1,0 +1,1 @@
+"""The pages that the hub serves: the wizard and the carer's page."""

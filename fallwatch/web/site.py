@@ -1,0 +1,70 @@
+"""What every page has at hand."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, Any
+
+import jinja2
+from fastapi import Depends, Request
+from fastapi.responses import HTMLResponse, RedirectResponse
+
+from edge.appliance.hub import Hub
+from fallwatch.setup.steward import Steward
+from fallwatch.setup.wizard import Wizard
+from fallwatch.web.access import Access
+
+TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader(__package__),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+
+
+@dataclass
+class Site:
+    hub: Hub
+    access: Access
+    steward: Steward
+    wizard: Wizard
+    host: str = ""
+    https_port: int = 443
+    """The server sets these two."""
+    cues: dict[str, Callable[[], None]] = field(default_factory=dict)
+    """In the demo, the buttons that direct the simulated room."""
+
+    @classmethod
+    def of(cls, hub: Hub, settings_path: Path) -> "Site":
+        steward = Steward(hub, settings_path)
+        return cls(hub, Access(hub.folder.access), steward, Wizard(hub, steward))
+
+
+class Visit:
+    """One request, once the guard has let it in."""
+
+    def __init__(self, request: Request) -> None:
+        self.request = request
+        self.site: Site = request.app.state.site
+        self.hub, self.wizard = self.site.hub, self.site.wizard
+        self.by: str = getattr(request.state, "by", "")
+        self.address = request.client.host if request.client else ""
+
+    def page(self, template: str, status: int = 200, **values: Any) -> HTMLResponse:
+        common = {"by": self.by, "path": self.request.url.path, "room": "Fallwatch", "cues": []}
+        if self.by:
+            common |= {"room": self.hub.settings.room, "cues": list(self.site.cues)}
+        return HTMLResponse(TEMPLATES.get_template(template).render(common | values), status)
+
+
+async def _visit(request: Request) -> Visit:
+    return Visit(request)
+
+
+Visiting = Annotated[Visit, Depends(_visit)]
+
+
+def go_to(path: str) -> RedirectResponse:
+    return RedirectResponse(path, 303)
