@@ -25,7 +25,7 @@ demo: install
 	$(BIN)/fallwatch demo
 
 test: install
-	$(BIN)/pytest --ignore tests/training --ignore tests/system
+	$(BIN)/pytest --numprocesses 2 --ignore tests/training --ignore tests/system
 
 test-training: install-training
 	$(BIN)/pytest tests/training

@@ -22,7 +22,7 @@ MIN_MOMENTS, MAX_MOMENTS = 50, 160
 GUESS_MOMENTS = 30
 MIN_SILHOUETTE_PX = 40
 # Cylinders only resemble a body. The points that depth measured on it must land inside the silhouette.
-STRAY_WEIGHT, MAX_STRAY_PX = 3.0, 3.0
+STRAY_WEIGHT, MAX_STRAY_PX = 10.0, 3.0
 OUTLIER_PX = 0.7
 # A walk along one line leaves the camera free to swing about it.
 MIN_SPREAD_M = 0.22
@@ -41,6 +41,7 @@ _GIRTH_OF_BONE = np.array([9] * 3 + [10] * 8 + [11] * 8)
 # Large enough to move the drawn skeleton by a good part of a pixel.
 _STEPS = np.array([0.03, 0.03, 0.02, 0.7, 0.7, 0.02, 0.08, 0.03, 0.02, 0.06, 0.12, 0.12])
 _USUAL_K1, _K1_SPREAD = -0.08, 0.01
+_HIGH_CEILING_M, _CEILING_SPREAD_M = 3.0, 0.01
 _GIRTHS, _USUAL_GIRTH, _GIRTH_SPREAD = slice(9, 12), 0.9, 0.012
 _TOO_LITTLE = "Both cameras saw too little; walk alone for half a minute, wholly in view of both."
 
@@ -90,13 +91,14 @@ def solve_walk(walk: Walk, lens: Lens | None = None) -> Solution:
 
 def _shape(mask: Array) -> Array:
     """In pixels: the middle, and the root of the covariance as a symmetric matrix."""
-    moments = cv2.moments(mask, binaryImage=True)
+    left, top, width, height = cv2.boundingRect(mask)
+    moments = cv2.moments(mask[top : top + height + 1, left : left + width + 1])
     if not (count := moments["m00"]):
         return np.zeros(5)
     across, both, down = moments["mu20"] / count + 0.1, moments["mu11"] / count, moments["mu02"] / count + 0.1
     root = np.sqrt(across * down - both**2)
     spread = np.array([across + root, np.sqrt(2) * both, down + root]) / np.sqrt(across + down + 2 * root)
-    return np.array([moments["m10"] / count, moments["m01"] / count, *(2 * spread)])
+    return np.array([left + moments["m10"] / count, top + moments["m01"] / count, *(2 * spread)])
 
 
 class _Problem:
@@ -196,9 +198,11 @@ class _Problem:
         bodies = self._paths.at(self.arrivals_s[moments], unknowns[_DELAY])
         drawn = np.array([_shape(mask) for mask in self._draw(unknowns, bodies, len(moments))])
         strays_px = STRAY_WEIGHT * self._strays_px(unknowns, bodies, moments)
-        # Distortion and girth are usual until the walk says otherwise: legs of no girth fit anything.
+        # Height, distortion and girth are usual until the walk says otherwise: legs of no girth fit anything.
         unusual = np.r_[
-            (unknowns[_K1] - _USUAL_K1) / _K1_SPREAD, (unknowns[_GIRTHS] - _USUAL_GIRTH) / _GIRTH_SPREAD
+            max(0, self.pose(unknowns).position_m[2] - _HIGH_CEILING_M) / _CEILING_SPREAD_M,
+            (unknowns[_K1] - _USUAL_K1) / _K1_SPREAD,
+            (unknowns[_GIRTHS] - _USUAL_GIRTH) / _GIRTH_SPREAD,
         ]
         return np.r_[(drawn - self._shapes[moments]).ravel(), strays_px, unusual]
 

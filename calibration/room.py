@@ -21,6 +21,8 @@ SEAT_THICKNESS_M, MIN_SEAT_M2, MIN_FILL = 0.07, 0.07, 0.62
 # A back rises this much above its seat, and no more: a wall is not one. A low table has none.
 BACK_ABOVE_SEAT_M, BACK_WITHIN_M, MIN_BACK_M2 = (0.18, 0.75), 0.2, 0.02
 MIN_SEAT_SIDE_M, SOFA_LENGTH_M, BED_SIZE_M = 0.25, 0.95, (0.9, 1.55)
+# A sofa's back runs along this much of its length. A bed's is at one end.
+BACKED_SHARE = 0.65
 # The camera misses a seat's far edge.
 MARGIN_M = 0.06
 
@@ -75,9 +77,12 @@ def _seat(level_m: Array, room_m: Array) -> Zone | None:
     short_m, long_m = sorted(sides_m)
     if seat.sum() * CELL_M**2 < MIN_SEAT_M2 or short_m < MIN_SEAT_SIDE_M:
         return None
-    if short_m > BED_SIZE_M[0] and long_m > BED_SIZE_M[1]:
+    back = _back(seat, room_m - (0, 0, height_m))
+    along_rad = np.radians(angle_deg + 90 * (sides_m[1] > sides_m[0]))
+    backed_m = CELL_M * len(np.unique((np.argwhere(back) @ (np.sin(along_rad), np.cos(along_rad))).round()))
+    if short_m > BED_SIZE_M[0] and long_m > BED_SIZE_M[1] and backed_m < BACKED_SHARE * long_m:
         kind = ZoneKind.BED
-    elif _has_back(seat, room_m - (0, 0, height_m)):
+    elif back.sum() * CELL_M**2 >= MIN_BACK_M2:
         kind = ZoneKind.SOFA if long_m > SOFA_LENGTH_M else ZoneKind.CHAIR
     else:
         return None
@@ -85,12 +90,12 @@ def _seat(level_m: Array, room_m: Array) -> Zone | None:
     return Zone(kind=kind, outline_m=corners_m.astype(float).round(2).tolist(), height_m=round(height_m, 2))
 
 
-def _has_back(seat: Array, from_seat_m: Array) -> bool:
+def _back(seat: Array, from_seat_m: Array) -> Array:
     low_m, high_m = BACK_ABOVE_SEAT_M
     rising = _cells(from_seat_m[(from_seat_m[:, 2] > low_m) & (from_seat_m[:, 2] < high_m)])
     towering = cv2.dilate(_cells(from_seat_m[from_seat_m[:, 2] > high_m]), np.ones((3, 3), np.uint8))
     beside = cv2.dilate(seat, np.ones((2 * round(BACK_WITHIN_M / CELL_M) + 1,) * 2, np.uint8))
-    return bool((rising & beside & (1 - towering)).sum() * CELL_M**2 >= MIN_BACK_M2)
+    return rising & beside & (1 - towering)
 
 
 def _surface_m(stage: DepthStage) -> tuple[Array, Array]:

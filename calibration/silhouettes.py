@@ -5,14 +5,12 @@ import numpy as np
 
 from calibration.walk import ROOM_PICTURES, Walk
 from edge.colour.likelihood import MAX_SIGMA, MIN_SIGMA, differences, log_likelihood
-from edge.colour.segmenter import FOREGROUND_BELOW, cleaned, planes
+from edge.colour.segmenter import cleaned, planes
 from edge.kernels import Array
 
 LEVELS_PER_BAND, MIN_BAND_PX = 16, 20
 # No level's gain differs by more than this share from the picture's, though people may cover most of it.
 MAX_BEND = 0.3
-# Where the walkers stand out strongly, what differs by less than this share as much is shadow or reflection.
-FAINT_SHARE = 0.3
 # The spread is read from the quieter pictures, since a walker may cover a pixel in half of them.
 QUIET_QUANTILE, SIGMAS_AT_QUANTILE = 0.3, 0.385
 # A piece with less than this share of the largest is a shadow or a flicker.
@@ -30,11 +28,7 @@ def find_silhouettes(walk: Walk, chosen: Array) -> list[Array]:
     sigma = np.quantile(np.abs(errors), QUIET_QUANTILE, 0) / SIGMAS_AT_QUANTILE
     variance = np.clip(sigma, MIN_SIGMA[:, None], MAX_SIGMA[:, None]).astype(np.float32) ** 2
     pictures = (planes(walk.pictures[index].bgr) for index in chosen)
-    fits = np.array(
-        [log_likelihood(differences(each, _exposed_as(each, room)), variance) for each in pictures]
-    )
-    strong = np.quantile(np.append(fits[fits < FOREGROUND_BELOW], FOREGROUND_BELOW), 0.25)
-    fits /= max(1.0, FAINT_SHARE**2 * strong / FOREGROUND_BELOW)
+    fits = (log_likelihood(differences(each, _exposed_as(each, room)), variance) for each in pictures)
     return [_large_pieces(cleaned(fit.reshape(shape))) for fit in fits]
 
 

@@ -98,11 +98,19 @@ class Lens(Record):
     def project(self, points: Array) -> Array:
         """The (u, v) of camera-frame points, which must lie in front of the camera."""
         flat = np.asarray(points, np.float64).reshape(-1, 3)
-        still, terms = np.zeros(3), np.array(self.distortion)
         if self.model is LensModel.FISHEYE:
-            pixels, _ = cv2.fisheye.projectPoints(flat[:, None], still, still, self.matrix, terms[:4])
-        else:
-            pixels, _ = cv2.projectPoints(flat, still, still, self.matrix, terms)
+            still, terms = np.zeros(3), np.array(self.distortion[:4])
+            pixels, _ = cv2.fisheye.projectPoints(flat[:, None], still, still, self.matrix, terms)
+        else:  # OpenCV's also works out every derivative, which takes ten times as long
+            (k1, k2, p1, p2, k3), (x, y) = (
+                self.distortion,
+                flat[:, :2].T / np.where(flat[:, 2], flat[:, 2], 1),
+            )
+            square = x * x + y * y
+            gain = 1 + square * (k1 + square * (k2 + square * k3)) + 2 * (p1 * y + p2 * x)
+            pixels = np.column_stack(
+                [self.fx * (x * gain + p2 * square) + self.cx, self.fy * (y * gain + p1 * square) + self.cy]
+            )
         return pixels.reshape(*points.shape[:-1], 2)
 
 

@@ -262,14 +262,20 @@ def evaluate(
 @app.command()
 def bench(
     as_json: Json = False,
+    pages: Annotated[bool, typer.Option("--pages", help="Time the pages instead.")] = False,
     scenes: Annotated[int, typer.Option(min=1, help="How many simulated falls to time.")] = 6,
     seed: Seed = 0,
     models: Models = SHIPPED,
 ) -> None:
     """Time a frame pair through the whole loop."""
-    from fallwatch.bench import run_bench
+    if pages:
+        from fallwatch.bench.pages import run_pages_bench
 
-    run_bench(models, scenes, seed, as_json)
+        run_pages_bench(models, as_json)
+    else:
+        from fallwatch.bench.frames import run_bench
+
+        run_bench(models, scenes, seed, as_json)
 
 
 def main() -> None:

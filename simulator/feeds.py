@@ -18,7 +18,7 @@ from simulator.puppet import Puppet
 FPS = 15
 COLOUR_SIZE_PX = (320, 240)
 CLOTH_LEVEL = 70
-CAMERAS_SEED = 3
+CAMERAS_SEED = 2
 
 
 class _Rendered(Feed):

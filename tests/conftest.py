@@ -7,6 +7,7 @@ from hypothesis import settings
 
 import fallwatch.cli
 from tests.devices import FakeBoard
+from tests.site import SETTINGS, a_home
 
 settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("quick")
@@ -39,3 +40,15 @@ def board(tmp_path):
     board = FakeBoard(tmp_path / "relay")
     yield board
     board.unplug()
+
+
+@pytest.fixture
+def config(tmp_path):
+    (path := tmp_path / "hub.toml").write_text(SETTINGS)
+    return path
+
+
+@pytest.fixture
+def home(config):
+    with a_home(config) as home:
+        yield home

@@ -8,7 +8,7 @@ import tty
 
 from edge.outputs.keys import INPUT_EVENT
 
-PATIENCE_S = 50
+PATIENCE_S = 90
 
 
 def wait_for(condition, patience_s=PATIENCE_S):

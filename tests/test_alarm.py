@@ -214,3 +214,29 @@ def test_only_a_person_ends_an_alarm(future, seconds):
         if move not in (Action.RESOLVE, Action.FINE):
             act(home, move, seconds)
     assert home.alarm.state is State.ALARM
+
+
+def test_a_test_is_quick_and_marked_and_ends_when_it_is_resolved(home):
+    home.press(Action.FINE), home.press(Action.PAUSE)
+    assert home.press(Action.TEST) + home.wait(10.5, DOWN) == [
+        "resumed",
+        "testing",
+        "down",
+        "checking",
+        "alarm",
+    ]
+    (resolved,) = home.alarm.step(home.t, commands=[Command(Action.RESOLVE, by="Carer")])
+    assert resolved.detail == {"by": "Carer", "test": True}
+    assert not home.alarm.is_test
+    assert home.press(Action.TEST) + home.wait(6, DOWN) == ["testing", "down", "checking", "alarm"]
+
+
+def test_a_test_alarm_that_nobody_ends_becomes_a_real_one(home):
+    home.press(Action.TEST), home.press(Action.HELP), home.press(Action.RESUME)
+    assert home.wait(299.5) == [] and home.alarm.is_test
+    (real,) = home.alarm.step(home.t + 1)
+    assert (real.what, real.detail, home.alarm.is_sounding) == ("alarm", {"cause": "test_not_ended"}, True)
+
+
+def test_a_real_alarm_cannot_be_made_a_test(alarmed):
+    assert alarmed.press(Action.TEST) == [] and not alarmed.alarm.is_test

@@ -8,12 +8,13 @@ import pytest
 from calibration.overhead import PoorWalkError, solve_walk
 from calibration.walk import WalkWatcher
 from edge.calibration import Calibration
+from edge.cameras import Use
 from edge.geometry import Lens, LensModel, Pose
 from edge.recordings.mcap_writer import write_mcap
 from models import SHIPPED
 from simulator.wander import wander
 from tests.recordings import DATA
-from tests.scenes import clip_named, shoot
+from tests.scenes import clip_named, shoot, uncalibrated
 from training.suites import walks
 
 LENSES = {
@@ -134,7 +135,7 @@ def test_the_walks_suite_measures_a_known_error_and_counts_its_rooms(run, monkey
 
 
 def seen(take):
-    watcher = WalkWatcher(take.scene.depth_lens, SHIPPED)
+    watcher = WalkWatcher(uncalibrated(take), SHIPPED)
     for frame in take.frames():
         watcher.see(frame)
     return watcher.walk
@@ -146,5 +147,28 @@ def test_a_walk_that_cannot_determine_the_answer_is_refused_with_what_to_do():
     with pytest.raises(PoorWalkError, match="walk in loops"):
         solve_walk(seen(walk_about(13, (1.2, 0.05), seconds=12)))
     walk = seen(walk_about(13, seconds=12))
+    shuffled = np.random.default_rng(0).permutation([each.bgr for each in walk.pictures])
+    pictures = [replace(each, bgr=bgr) for each, bgr in zip(walk.pictures, shuffled, strict=True)]
     with pytest.raises(PoorWalkError, match="walk alone"):
-        solve_walk(replace(walk, silhouettes=list(np.random.default_rng(0).permutation(walk.silhouettes))))
+        solve_walk(replace(walk, pictures=pictures))
+
+
+def test_a_walk_under_a_measured_fisheye():
+    take = walk_about(13)
+    lens = LENSES["fisheye"].resized(640, 480)
+    take = replace(take, scene=replace(take.scene, colour_lens=lens))
+    found = solve_walk(seen(take), lens).calibration
+    assert found.colour_lens.model == "fisheye"
+    assert walks.floor_error_m(take.scene.calibration, found, take.scene.rig_m[0, 3]) < 0.1
+
+
+@pytest.mark.parametrize(("clip", "kind"), [("sit-sofa", "sofa"), ("lie-bed", "bed"), ("sit-chair", "chair")])
+def test_depth_alone_gives_the_floor_and_proposes_what_one_rests_on(run, tmp_path, clip, kind):
+    take = shoot(clip, seed=14, clip_starts_s=3)
+    take = replace(take, duration_s=3, scene=replace(take.scene, pieces=take.scene.pieces[:3]))
+    recording = replace(take.recording, holds=Use.DEPTH, usual=Use.DEPTH, calibration=uncalibrated(take))
+    write_mcap(tmp_path / "room.mcap", recording)
+    found = json.loads(run("calibrate", tmp_path / "room.mcap", "--json").stdout)["calibration"]
+    (zone,), (truth,) = Calibration.model_validate(found).zones, take.scene.calibration.zones
+    assert (zone.kind, zone.height_m) == (kind, pytest.approx(truth.height_m, abs=0.05))
+    assert zone.contains(np.mean(truth.outline_m, 0))

@@ -117,7 +117,7 @@ def test_the_hub_imports_nothing_that_only_training_needs():
     script = (
         "import sys;"
         "sys.modules.update(dict.fromkeys(['torch', 'sklearn', 'mujoco', 'pybvh', 'onnx']));"
-        "import fallwatch.bench, fallwatch.calibrate, fallwatch.demo.live, fallwatch.demo.story,"
+        "import fallwatch.bench.frames, fallwatch.calibrate, fallwatch.demo.live, fallwatch.demo.story,"
         "fallwatch.doctor, fallwatch.simulate;"
         "import fallwatch.cli; fallwatch.cli.main()"
     )

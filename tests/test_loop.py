@@ -8,8 +8,10 @@ import pytest
 from gpiozero.pins.mock import MockFactory
 
 from edge.alarm.timing import Timing
+from edge.calibration import Zone
 from edge.cameras import Use
 from edge.detection.classifier import Classifier
+from edge.detection.memory import Memory
 from edge.frames import ColourFrame, DepthFrame
 from edge.geometry import Floor
 from edge.loop import play
@@ -97,6 +99,33 @@ def test_vanishing_behind_furniture_on_the_way_down_is_being_down_though_no_fall
     pieces = [*take.scene.pieces[:2], screen.placed(0.45 * spot_m, np.arctan2(spot_m[1], spot_m[0]))]
     take = replace(take, scene=replace(take.scene, pieces=pieces, floor=floor))
     assert names(watch(take, Use.DEPTH, timing=BRISK)) == ["down", "checking", "alarm"]
+    assert watch(take, Use.DEPTH, with_zone(take, "door", spot_m, 1.0), BRISK) == []
+
+
+def with_zone(take, kind, middle_m, reach_m):
+    outline_m = middle_m[:2] + reach_m * np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
+    return take.scene.calibration.model_copy(
+        update={"zones": (Zone(kind=kind, outline_m=outline_m.tolist()),)}
+    )
+
+
+@pytest.mark.parametrize("use", Use)
+def test_a_fall_in_an_ignored_area_brings_nothing_but_one_in_a_doorway_alarms(use):
+    take = shoot(clip_named("trip-walking", 1), 1, stay_s=13)
+    ignored, door = (with_zone(take, kind, take.scene.rig_m[-1, 3], 2.0) for kind in ("ignored", "door"))
+    assert watch(take, use, ignored, BRISK) == []
+    assert names(watch(take, use, door, BRISK)) == FALL_STORY
+
+
+def test_someone_who_is_down_stays_the_same_person_through_a_new_calibration():
+    take = shoot("trip-walking", stay_s=2)
+    loop, frames = new_loop(take, calibration=uncalibrated(take)), list(take.frames())
+    events_of(loop, frames[:-20])
+    down = set(loop.alarm.roll.casualties)
+    loop.recalibrate(take.scene.calibration, Memory())
+    events_of(loop, frames[-20:])
+    (track,) = loop.detector.observer.people
+    assert track.person in down and loop.now_s - track.told_s < 0.5
 
 
 def test_lying_down_gently_and_staying_there_alarms_with_no_fall():

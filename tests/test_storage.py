@@ -90,7 +90,7 @@ def test_a_file_from_a_newer_release_is_refused_untouched(folder, name):
         folder.latch.write_text('{"version": 2, "other": true}')
     else:
         with closing(sqlite3.connect(folder.journal)) as connection:
-            connection.execute("PRAGMA user_version = 2")
+            connection.execute("PRAGMA user_version = 99")
     before = getattr(folder, name).read_bytes()
     with pytest.raises(FallwatchError, match="newer"):
         Recalled.from_folder(folder)

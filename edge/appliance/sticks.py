@@ -1,5 +1,6 @@
 """People as stick figures on the plan: all that a carer is shown of them."""
 
+import math
 from collections.abc import Collection
 from dataclasses import dataclass
 
@@ -11,12 +12,13 @@ from edge.kernels import Array
 
 # Unseen for longer, a person is not drawn, unless they are down.
 LINGER_S = 1.0
+STANDING_M = np.array([(0, 0, 0), (0, 0, 1.5)])
 
 
 @dataclass(frozen=True, slots=True)
 class Stick:
     points_m: Array
-    """The 20 joints; or, of someone whom only the colour camera sees, the two ends of their shape."""
+    """The 20 joints; or, of someone whom only the colour camera sees, feet and head."""
     is_down: bool
 
     def as_json(self) -> dict[str, object]:
@@ -33,5 +35,6 @@ def sticks_of(observer: Observer, down: Collection[int], t: float) -> list[Stick
         if pose and (is_down or (not tracks and figure.has_moved and t - figure.seen_s < LINGER_S)):
             ends_m = overhead.on_plane_m(figure.ellipse.ends, pose, overhead.LYING_HEIGHT_M)
             if ends_m is not None:
-                sticks.append(Stick(ends_m, is_down))
+                feet_m = min(ends_m, key=lambda end_m: math.dist(end_m, pose.position_m))
+                sticks.append(Stick(ends_m if is_down else feet_m + STANDING_M, is_down))
     return sticks

@@ -41,7 +41,7 @@ STORY = ((1.0, Act.WALK), (10.0, Act.SOFA), (22.0, Act.WALK), (36.0, Act.FALL))
 
 def run_live(models: Path, port: int, is_fresh: bool) -> None:
     with TemporaryDirectory(prefix="fallwatch-demo-") as name, until_stopped() as stopped:
-        demo = _Demo(StateFolder(Path(name)), models, port, is_fresh)
+        demo = Demo(StateFolder(Path(name)), models, port, is_fresh, sys.stdout.isatty())
         try:
             demo.start()
             while not stopped:
@@ -50,8 +50,11 @@ def run_live(models: Path, port: int, is_fresh: bool) -> None:
             demo.hub.stop()
 
 
-class _Demo:
-    def __init__(self, folder: StateFolder, models: Path, port: int, is_fresh: bool) -> None:
+class Demo:
+    def __init__(
+        self, folder: StateFolder, models: Path, port: int, is_fresh: bool, opens_browser: bool = False
+    ) -> None:
+        self._opens_browser = opens_browser
         self._puppet, self._pins = Puppet(), MockPins()
         self._cameras = SimulatedCameras(self._puppet)
         self._story = [] if is_fresh else list(STORY)
@@ -69,16 +72,18 @@ class _Demo:
             self._set_up(folder, models)
         self.hub = Hub(self._file.settings, models, lambda: self._pins.factory, self._cameras.feeds)
 
-    def start(self) -> None:
+    def start(self) -> Site:
         self.hub.start()
         self._began_s = time.monotonic()
-        cues = serve(self.hub, self._file.path, self._greet).cues
+        site = serve(self.hub, self._file.path, self._greet)
+        cues = site.cues
         cues |= {label: partial(self._press, act) for label, act in BUTTONS.items()}
         cues |= {
             f"Cover the {each} camera": partial(self._cameras.covered.add, each)
             for each in (Use.DEPTH, Use.COLOUR)
         }
         cues["Uncover both"] = self._cameras.covered.clear
+        return site
 
     def tick(self) -> None:
         hub, events = self.hub, self.hub.tick()
@@ -115,7 +120,7 @@ class _Demo:
             f"A simulated room, with the buzzer and relay on mock pins. Ctrl-C ends it. Open\n\n    {link}\n",
             flush=True,
         )
-        if sys.stdout.isatty() and os.environ.keys() & {"DISPLAY", "WAYLAND_DISPLAY"}:
+        if self._opens_browser and os.environ.keys() & {"DISPLAY", "WAYLAND_DISPLAY"}:
             webbrowser.open(link)
 
     def _press(self, act: Act) -> None:

@@ -17,11 +17,13 @@ from fallwatch.web.access import RefusedError
 from fallwatch.web.guard import Guard
 from fallwatch.web.site import Site, Visit
 
+MODULES = (signing_in, carer, history, settings, steps, cameras, room, outputs)
+
 
 def make_app(site: Site) -> ASGIApp:
     app = FastAPI(openapi_url=None, redirect_slashes=False)
     app.state.site = site
-    for module in (signing_in, carer, history, settings, steps, cameras, room, outputs):
+    for module in MODULES:
         app.include_router(module.router)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     for kind in (FallwatchError, RequestValidationError, HTTPException, sqlite3.Error, Exception):

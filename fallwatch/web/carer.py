@@ -83,7 +83,7 @@ def _notes(glance: Glance) -> list[str]:
 @router.get("/")
 def home(visit: Visiting) -> Response:
     hub = visit.hub
-    drawing = draw(hub.calibration, has_depth(hub.settings))
+    drawing = draw(hub.calibration, has_depth(hub.settings), is_for_carers=True)
     return visit.page(
         "home.html", status_now=describe(hub.glance), plan=drawing, is_set_up=not visit.wizard.next_step
     )

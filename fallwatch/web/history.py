@@ -74,7 +74,11 @@ def event_page(visit: Visiting, number: Number) -> Response:
         raise HTTPException(404, "The history holds no such event")
     replay, drawing = history.replay(entry), None
     if replay:
-        drawing = draw(Calibration.model_validate(replay["calibration"]), has_depth(visit.hub.settings))
+        drawing = draw(
+            Calibration.model_validate(replay["calibration"]),
+            has_depth(visit.hub.settings),
+            is_for_carers=True,
+        )
     return visit.page(
         "event.html",
         entry=entry,

@@ -40,8 +40,10 @@ class Drawing:
         )
 
 
-def draw(calibration: Calibration, has_depth: bool) -> Drawing:
-    plan, overhead = calibration.plan, _overhead_m(calibration)
+def draw(calibration: Calibration, has_depth: bool, is_for_carers: bool = False) -> Drawing:
+    """Carers are spared the colour camera's view, which reaches past the walls, if there is a plan."""
+    plan = calibration.plan
+    overhead = [] if is_for_carers and plan.seen_m else _overhead_m(calibration)
     zones = [
         {
             "kind": zone.kind,

@@ -15,7 +15,7 @@ AHEAD = 5
 
 
 class PuppetStage(Stage):
-    """With no cue, the stand-ins go round and round a film's first frames. These are written over as they go."""
+    """With no cue, the stand-ins go round a film's first frames, which are written over as they go."""
 
     def __init__(self, folder):
         self.puppet, film = Puppet(), folder / "film"
