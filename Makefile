@@ -1,9 +1,12 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
+AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo)
+IMAGE := build/image
+KEYS ?= $(HOME)/.local/share/fallwatch/keys
 
 .PHONY: install install-hub install-training install-kinect-v2 install-kinect-v1 install-realsense install-pi
-.PHONY: demo test test-training test-system lint pins
+.PHONY: install-service remove-service image demo test test-training test-system test-image lint pins
 
 install: .venv/installed
 
@@ -12,20 +15,29 @@ install-hub: .venv/installed-hub
 
 install-training: .venv/installed-training
 
-install-realsense install-kinect-v1 install-pi: install-%: install-hub
-	$(INSTALL) '.[$*]'
+install-realsense install-kinect-v1 install-kinect-v2 install-pi: install-%: install-hub
+	systemd/driver.sh .venv $*
 
-# The binding builds only with an old Cython, against a libfreenect2 that you have installed.
-install-kinect-v2: export LIBFREENECT2_INSTALL_PREFIX ?= /usr/local
-install-kinect-v2: install-hub
-	$(BIN)/pip install --quiet cython==0.29.37 'setuptools<81' wheel
-	CYTHON_FORCE_REGEN=1 $(BIN)/pip install --no-build-isolation pylibfreenect2==0.1.4
+# WITH names the depth cameras' drivers: any of realsense, kinect-v1 and kinect-v2.
+install-service:
+	$(AS_ROOT) systemd/service.sh install $(WITH)
+
+remove-service:
+	$(AS_ROOT) systemd/service.sh remove
+
+# KINECT_V2 names a folder that libfreenect2 was installed to.
+image:
+	systemd/apt.sh debian-archive-keyring fdisk mmdebstrap mtools openssl pigz rauc squashfs-tools
+	systemd/image/keys.sh '$(KEYS)'
+	mkdir -p $(IMAGE)
+	$(AS_ROOT) systemd/image/root.sh $(IMAGE)/root '$(KEYS)/certificate.pem' $(if $(KINECT_V2),'$(KINECT_V2)')
+	$(AS_ROOT) systemd/image/pack.sh $(IMAGE)/root '$(KEYS)' $(IMAGE)
 
 demo: install
 	$(BIN)/fallwatch demo
 
 test: install
-	$(BIN)/pytest --numprocesses 2 --ignore tests/training --ignore tests/system
+	$(BIN)/pytest --numprocesses 2 --ignore tests/training --ignore tests/system --ignore tests/image
 
 test-training: install-training
 	$(BIN)/pytest tests/training
@@ -34,6 +46,12 @@ test-system: install
 	tests/system/install.sh
 	$(INSTALL) '.[browser,realsense,kinect-v1]'
 	$(BIN)/pytest tests/system
+
+# With a key of its own, so that nothing that it signs can reach a real hub.
+test-image: install
+	$(MAKE) image IMAGE=build/test-image KEYS=$(CURDIR)/build/test-image/keys
+	systemd/apt.sh openssh-client ovmf qemu-system-x86 socat
+	$(AS_ROOT) $(BIN)/pytest -p no:cacheprovider tests/image
 
 lint: install-training
 	$(BIN)/ruff check .

@@ -20,9 +20,10 @@ from edge.storage.folder import StateFolder, write_record
 from edge.troubles import Trouble
 from fallwatch import narration
 from fallwatch.demo.pins import WIRING, MockPins
+from fallwatch.naming import letters
 from fallwatch.run import until_stopped
 from fallwatch.setup.wizard import Progress, Step
-from fallwatch.web.access import Access, letters
+from fallwatch.web.access import Access
 from fallwatch.web.serving import serve
 from fallwatch.web.site import Site
 from simulator.feeds import FPS, SimulatedCameras

@@ -15,11 +15,10 @@ from edge.errors import FallwatchError
 from edge.geometry import Record
 from edge.settings import MAX_NAME_LENGTH
 from edge.storage.folder import read_or_set_aside, write_record
+from fallwatch.naming import letters
 from fallwatch.setup.steward import saving
 from fallwatch.web.throttle import Throttle
 
-# With none that can be mistaken for another.
-LETTERS = "23456789ABCDEFGHJKMNPQRSTUVWXYZ"
 PASSWORD_LENGTH = (8, 200)
 MAX_SESSIONS = 100
 
@@ -37,10 +36,6 @@ class Keys(Record):
     password_scrypt: str | None = None
     sessions: dict[str, str] = {}  # noqa: RUF012
     """The SHA-256 of each token, and its holder's name."""
-
-
-def letters(count: int) -> str:
-    return "".join(secrets.choice(LETTERS) for _ in range(count))
 
 
 class Access:

@@ -8,16 +8,17 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import PlainTextResponse, Response
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp
 
 from edge.errors import FallwatchError
 from edge.worker import log_without_text
-from fallwatch.web import cameras, carer, history, outputs, room, settings, signing_in, steps
+from fallwatch.web import cameras, carer, history, outputs, room, settings, signing_in, steps, update
 from fallwatch.web.access import RefusedError
 from fallwatch.web.guard import Guard
 from fallwatch.web.site import Site, Visit
 
-MODULES = (signing_in, carer, history, settings, steps, cameras, room, outputs)
+MODULES = (signing_in, carer, history, settings, update, steps, cameras, room, outputs)
 
 
 def make_app(site: Site) -> ASGIApp:
@@ -26,7 +27,14 @@ def make_app(site: Site) -> ASGIApp:
     for module in MODULES:
         app.include_router(module.router)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
-    for kind in (FallwatchError, RequestValidationError, HTTPException, sqlite3.Error, Exception):
+    for kind in (
+        FallwatchError,
+        RequestValidationError,
+        ClientDisconnect,
+        HTTPException,
+        sqlite3.Error,
+        Exception,
+    ):
         app.add_exception_handler(kind, _explain)
     return Guard(app, site)
 
@@ -39,6 +47,8 @@ def _explain(request: Request, error: Exception) -> Response:
         case RequestValidationError():  # its own text repeats the values, passwords and all
             problem = error.errors()[0]
             text, status = f"{str(problem['loc'][-1]).replace('_', ' ')}: {problem['msg']}.", 400
+        case ClientDisconnect():
+            text, status = "The request was cut short.", 400
         case HTTPException():
             text, status = f"{error.detail}.", error.status_code
         case sqlite3.Error():

@@ -1,6 +1,7 @@
 """The wizard's cameras: choosing them, their live views, and measuring a lens."""
 
 import time
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -13,7 +14,7 @@ from calibration.lens_files import check_lens_suits, read_lens
 from edge.cameras import DepthModel, Use
 from edge.errors import FallwatchError
 from edge.frames import ColourFrame
-from edge.sensors.depth_drivers.finding import plugged_in
+from edge.sensors.depth_drivers.finding import DRIVERS, plugged_in
 from edge.troubles import Trouble
 from fallwatch.setup import finding, views
 from fallwatch.setup.wizard import Step
@@ -35,6 +36,7 @@ def cameras_page(visit: Visiting) -> Response:
         Step.CAMERAS,
         has_depth=settings.depth.camera is not DepthModel.NONE,
         found_depth=[driver.name for driver in plugged_in()],
+        lacking=[driver.name for driver in DRIVERS.values() if not find_spec(driver.library)],
         colour=settings.colour and settings.colour.place,
         usb_cameras=finding.usb_cameras(),
         makes=finding.STREAM_PATHS,

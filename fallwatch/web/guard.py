@@ -15,7 +15,11 @@ from fallwatch.web.throttle import Throttle
 COOKIE = "fallwatch"
 OPEN_PATHS = ("/claim", "/sign-in")
 MAX_FORM_BYTES = 65_536
-MAX_UPLOAD_BYTES = {"/settings/restore": 1_000_000, "/setup/lens/file": 2_100_000}
+MAX_UPLOAD_BYTES = {
+    "/settings/restore": 1_000_000,
+    "/setup/lens/file": 2_100_000,
+    "/settings/update": 1_700_000_000,
+}
 REQUEST_BURST, REQUESTS_PER_S = 1000, 100
 HEADERS = {
     "Content-Security-Policy": (

@@ -1,5 +1,6 @@
 """The hub's own name, key and certificate, made at its first start."""
 
+import socket
 import ssl
 from dataclasses import dataclass
 from datetime import datetime
@@ -11,7 +12,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 
 from edge.files import replacing
 from edge.storage.folder import set_aside
-from fallwatch.web.access import letters
+from fallwatch.naming import HOST_PREFIX, new_host
 
 # The clock may be anything at the first start. Apple limits the life only of those begun since July 2019.
 VALID = (datetime(2019, 1, 1), datetime(2099, 1, 1))
@@ -24,8 +25,11 @@ class Identity:
 
 
 def identity_in(path: Path) -> Identity:
+    """A machine that is itself called fallwatch-something, as the disk image is, gives the hub its name."""
+    machine = socket.gethostname().lower().partition(".")[0]
+    given = f"{machine}.local" if machine.startswith(HOST_PREFIX) else None
     if not path.exists():
-        _make(path)
+        _make(path, given or f"{new_host()}.local")
     try:
         ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(path)
         certificate = x509.load_pem_x509_certificate(path.read_bytes())
@@ -33,11 +37,14 @@ def identity_in(path: Path) -> Identity:
         set_aside(path)
         return identity_in(path)
     (name,) = certificate.subject.get_attributes_for_oid(x509.NameOID.COMMON_NAME)
+    if given and given != name.value:
+        path.unlink()
+        return identity_in(path)
     return Identity(str(name.value), certificate.fingerprint(hashes.SHA256()).hex(":").upper())
 
 
-def _make(path: Path) -> None:
-    key, host = ec.generate_private_key(ec.SECP256R1()), f"fallwatch-{letters(5).lower()}.local"
+def _make(path: Path, host: str) -> None:
+    key = ec.generate_private_key(ec.SECP256R1())
     name = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, host)])
     certificate = (
         x509.CertificateBuilder(name, name, key.public_key(), x509.random_serial_number(), *VALID)

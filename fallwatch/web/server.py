@@ -91,7 +91,8 @@ class PageServer(Worker):
         serving = asyncio.gather(*(servers[scheme].serve([listeners[scheme]]) for scheme in listeners))
         while not (self.stopping.is_set() or serving.done()):
             self.beat()
-            await asyncio.sleep(0.2)
+            await asyncio.sleep(0.25)
+            self._site.hub.addresses = self._addresses()  # the router may give one at any time
         for server in servers.values():
             server.should_exit = server.force_exit = True
         await serving

@@ -6,6 +6,7 @@ from fastapi import APIRouter, Form, UploadFile
 from fastapi.responses import Response
 
 from fallwatch.setup.backup import back_up, restore
+from fallwatch.system.places import RELEASE
 from fallwatch.web.site import Visiting, go_to
 
 router = APIRouter()
@@ -32,7 +33,9 @@ SAID = {
 def settings_page(visit: Visiting, said: str = "") -> Response:
     timing = visit.hub.settings.timing
     times = [(key, label, getattr(timing, key)) for key, label in TIMES.items()]
-    return visit.page("settings.html", times=times, said=SAID.get(said), host=visit.site.host)
+    return visit.page(
+        "settings.html", times=times, said=SAID.get(said), host=visit.site.host, is_image=RELEASE.exists()
+    )
 
 
 @router.post("/settings")

@@ -1,5 +1,6 @@
 """What every page has at hand."""
 
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -33,6 +34,7 @@ class Site:
     host: str = ""
     https_port: int = 443
     """The server sets these two."""
+    uploading: threading.Lock = field(default_factory=threading.Lock)
     cues: dict[str, Callable[[], None]] = field(default_factory=dict)
     """In the demo, the buttons that direct the simulated room."""
 

@@ -3,12 +3,8 @@
 set -eu
 cd "$(dirname "$0")/../.."
 
-packages="alsa-utils chromium fonts-dejavu-core gcc libc6-dev libfreenect-bin libfreenect-dev libusb-1.0-0 systemd udev"
-if [ "$(dpkg-query -W -f '${db:Status-Status}\n' $packages 2>&1 | sort -u)" != installed ]; then
-    as_root=$([ "$(id -u)" = 0 ] || echo sudo)
-    $as_root apt-get update -qq
-    $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $packages >/dev/null
-fi
+systemd/apt.sh alsa-utils chromium fonts-dejavu-core gcc libc6-dev libfreenect-bin libfreenect-dev libusb-1.0-0 \
+    systemd udev
 
 if [ ! -x .tools/bin/mediamtx ]; then
     if ! command -v micromamba >/dev/null; then

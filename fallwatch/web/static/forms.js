@@ -38,6 +38,7 @@ for (const [name, value] of new URLSearchParams(location.hash.slice(1))) {
   const field = ["code", "name", "password"].includes(name) && document.querySelector(`input[name=${name}]`);
   if (field) field.value = value;
 }
+if (document.getElementById("onward")) document.getElementById("onward").hash = location.hash;
 if (location.hash) history.replaceState(null, "", location.pathname + location.search);
 
 for (const time of document.querySelectorAll("time")) {
