@@ -51,7 +51,7 @@ test-system: install
 test-image: install
 	$(MAKE) image IMAGE=build/test-image KEYS=$(CURDIR)/build/test-image/keys
 	systemd/apt.sh openssh-client ovmf qemu-system-x86 socat
-	$(AS_ROOT) $(BIN)/pytest -p no:cacheprovider tests/image
+	$(AS_ROOT) $(BIN)/pytest -p no:cacheprovider --exitfirst tests/image
 
 lint: install-training
 	$(BIN)/ruff check .

@@ -112,6 +112,4 @@ def _logs(_: Told) -> None:
     places.LOGS.mkdir(0o750, exist_ok=True)
     folder.mkdir(parents=True, exist_ok=True)
     subprocess.run(["mount", "--bind", places.LOGS, folder], check=True)
-    subprocess.run(
-        ["systemctl", "--no-block", "restart", "systemd-journald", "systemd-journal-flush"], check=True
-    )
+    subprocess.run(["systemctl", "kill", "--signal=USR1", "systemd-journald"], check=True)

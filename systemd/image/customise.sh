@@ -50,5 +50,6 @@ inside $(cat "$root/etc/fallwatch-numba.env") NUMBA_CACHE_DIR=/usr/lib/fallwatch
 inside /opt/fallwatch/.venv/bin/python /tmp/source/systemd/image/licences.py >"$root/usr/lib/fallwatch/licences.txt"
 inside /opt/fallwatch/.venv/bin/python -c 'import importlib.metadata as m; print(m.version("fallwatch"), end="")' \
     >"$root/usr/lib/fallwatch/release"
-date -u +'+%Y%m%d.%H%M' | sed 's/^/+/' >>"$root/usr/lib/fallwatch/release"
-rm -rf "$root"/tmp/*
+date -u '++%Y%m%d.%H%M' >>"$root/usr/lib/fallwatch/release"
+# Not all of /tmp: mmdebstrap keeps apt's settings there, and without them it would clean this machine's apt.
+rm -r "$root/tmp/source" "$root/tmp/authorities.crt"

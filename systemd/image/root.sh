@@ -15,6 +15,7 @@ fi
 mirrors() {
     apt-get indextargets --format '$(REPO_URI)' 'Origin: Debian' "Label: $1" | sort -u | head -n 1
 }
+apt-get update -qq || true
 set --
 if [ -n "$(mirrors Debian)" ] && [ -n "$(mirrors Debian-Security)" ]; then
     set -- "deb $(mirrors Debian) $suite main non-free-firmware" \

@@ -7,7 +7,9 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+import cv2
 import httpx2
+import numpy as np
 
 from tests.devices import wait_for
 from tests.system.cameras import free_port
@@ -16,6 +18,7 @@ BUILD = Path(__file__).parents[2] / "build/test-image"
 FIRMWARE = Path("/usr/share/OVMF")
 CAMERA_URL = "http://10.0.2.100/video"
 PATIENCE_S = 900
+RATE_HZ = 8000
 
 
 def eventually(condition, patience_s=PATIENCE_S):
@@ -25,7 +28,7 @@ def eventually(condition, patience_s=PATIENCE_S):
         with suppress(httpx2.HTTPError, subprocess.SubprocessError, ValueError):
             if result := condition():
                 return result
-        time.sleep(1)
+        return time.sleep(1)
 
     return wait_for(holds, patience_s)
 
@@ -35,11 +38,13 @@ class Machine:
         self.folder, self.disk, self._process = folder, folder / "disk.img", None
         self._relay_port, self._camera_port = relay_port, camera_port
         self.ports = {guest: free_port() for guest in (22, 80, 443, 5353)}
-        flash = f"pigz -dc {BUILD}/fallwatch.img.gz | dd of={self.disk} bs=1M conv=sparse iflag=fullblock status=none"
+        flash = f"pigz -dc {BUILD}/fallwatch.img.gz | dd of={self.disk} bs=1M conv=sparse iflag=fullblock"
         subprocess.run(f"{flash} && truncate -s 8G {self.disk}", shell=True, check=True)
         shutil.copy(FIRMWARE / "OVMF_VARS_4M.ms.fd", folder / "variables.fd")
         subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", folder / "key"], check=True)
-        self.page = httpx2.Client(base_url=f"https://127.0.0.1:{self.ports[443]}", verify=False, timeout=60, trust_env=False)
+        self.page = httpx2.Client(
+            base_url=f"https://127.0.0.1:{self.ports[443]}", verify=False, timeout=60, trust_env=False
+        )
 
     def read_text_file(self, name):
         return subprocess.check_output(["mtype", "-i", f"{self.disk}@@1M", f"::{name}"])
@@ -49,7 +54,8 @@ class Machine:
 
     def switch_on(self):
         forwards = [
-            f"hostfwd={'udp' if guest == 5353 else 'tcp'}:127.0.0.1:{host}-:{guest}" for guest, host in self.ports.items()
+            f"hostfwd={'udp' if guest == 5353 else 'tcp'}:127.0.0.1:{host}-:{guest}"
+            for guest, host in self.ports.items()
         ]
         forwards.append(f"guestfwd=tcp:10.0.2.100:80-cmd:socat - TCP:127.0.0.1:{self._camera_port}")
         options = [
@@ -68,26 +74,49 @@ class Machine:
             ("-netdev", f"user,id=lan,restrict=on,{','.join(forwards)}"),
             ("-device", "virtio-net-pci,netdev=lan,romfile="),
             ("-device", "i6300esb"),
+            ("-audiodev", f"wav,id=room,path={self.folder}/room.wav,out.frequency={RATE_HZ},out.channels=1"),
+            ("-device", "intel-hda"),
+            ("-device", "hda-output,audiodev=room"),
             ("-device", "qemu-xhci"),
             ("-chardev", f"serial,id=relay,path={self._relay_port}"),
             ("-device", "usb-serial,chardev=relay"),
         ]
-        self._process = subprocess.Popen(["qemu-system-x86_64", *(part for option in options for part in option)])
+        self._process = subprocess.Popen(
+            ["qemu-system-x86_64", *(part for option in options for part in option)]
+        )
 
     def pull_the_plug(self):
         if self._process:
             self._process.kill()
             self._process.wait()
 
-    def screen(self):
-        """As the words on it. The picture is kept beside the disk, for people."""
+    def loudness(self):
+        """The peak of the speaker's last two seconds, from 0 to 1."""
+        return np.abs(np.fromfile(self.folder / "room.wav", "<i2", offset=44)[-2 * RATE_HZ :] / 32768).max(
+            initial=0
+        )
+
+    def qr_code(self):
         with socket.socket(socket.AF_UNIX) as monitor:
             monitor.connect(str(self.folder / "monitor"))
             monitor.sendall(f"screendump {self.folder}/screen.ppm\n".encode())
             time.sleep(1)
-        return self.shell("cat /dev/vcs1")
+        return cv2.QRCodeDetector().detectAndDecode(cv2.imread(self.folder / "screen.ppm"))[0]
 
     def shell(self, command):
-        options = ["BatchMode=yes", "StrictHostKeyChecking=accept-new", f"UserKnownHostsFile={self.folder}/hosts"]
-        ssh = ["ssh", "-qF", "none", "-i", self.folder / "key", "-p", str(self.ports[22]), *(f"-o{o}" for o in options)]
+        options = [
+            "BatchMode=yes",
+            "StrictHostKeyChecking=accept-new",
+            f"UserKnownHostsFile={self.folder}/hosts",
+        ]
+        ssh = [
+            "ssh",
+            "-qF",
+            "none",
+            "-i",
+            self.folder / "key",
+            "-p",
+            str(self.ports[22]),
+            *(f"-o{o}" for o in options),
+        ]
         return subprocess.check_output([*ssh, "root@127.0.0.1", command], text=True, timeout=180).strip()

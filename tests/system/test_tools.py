@@ -1,6 +1,7 @@
 """`record`, `doctor` and the service's files."""
 
 import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -53,7 +54,7 @@ def test_doctor_gives_a_remedy_for_each_failure(hub, stage, board):
     hub.state.calibration.write_text("{")
     result = hub.configure(depth={"camera": "kinect_v2"}).run("doctor")
     assert result.returncode == 1
-    for remedy in ("replace the file", "check its cable", "make install-kinect-v2"):
+    for remedy in ("set the room up again", "check its cable", "make install-kinect-v2"):
         assert remedy in result.stdout
     assert "the nearest is camera" in hub.configure(depth={"camra": "auto"}).run("doctor").stdout
 
@@ -66,3 +67,16 @@ def test_the_service_is_well_formed_and_hardened(tmp_path):
         assert result.returncode == 0, result.stdout + result.stderr
     users = ["systemd-sysusers", "--dry-run", f"--root={tmp_path}", SYSTEMD / "fallwatch.sysusers"]
     assert subprocess.run(users, capture_output=True).returncode == 0
+
+
+def test_the_images_units_are_well_formed_and_its_service_is_as_hardened(tmp_path):
+    shutil.copytree(SYSTEMD / "image/files/etc/systemd/system", units := tmp_path / "units")
+    shutil.copy(SYSTEMD / "fallwatch.service", units)
+    for path in [*units.glob("fallwatch*.service")]:
+        path.write_text(path.read_text().replace("/opt/fallwatch/.venv", sys.prefix))
+    own = [path for path in units.iterdir() if path.is_file()]
+    assert len(own) == 6
+    security = ["security", "--offline=true", "--threshold=30", units / "fallwatch.service"]
+    for check in (["verify", "--recursive-errors=no", *own], security):
+        result = subprocess.run(["systemd-analyze", *check], capture_output=True, text=True)
+        assert result.returncode == 0, result.stdout + result.stderr
