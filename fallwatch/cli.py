@@ -45,8 +45,8 @@ Video = Annotated[Path | None, typer.Option(metavar="OUT.mp4", help="Draw what t
 Motions = Annotated[Path | None, typer.Option(metavar="FOLDER", help="Add motion capture takes (BVH).")]
 Cameras = Annotated[Use | None, typer.Option(case_sensitive=False, help="Which cameras to use.")]
 # The extra that brings each package that a hub does without.
-EXTRAS = dict.fromkeys(("sklearn", "pybvh"), "install") | dict.fromkeys(
-    ("torch", "mujoco", "onnx", "onnxscript", "skl2onnx"), "install-training"
+EXTRAS = dict.fromkeys(("sklearn", "pybvh", "mujoco", "threadpoolctl"), "install") | dict.fromkeys(
+    ("torch", "onnx", "onnxscript", "skl2onnx"), "install-training"
 )
 
 
@@ -54,6 +54,10 @@ class Suite(StrEnum):
     PAPER = "paper"
     URFD = "urfd"
     SKELETON = "skeleton"
+    HOMES = "homes"
+    SMARTFALL = "smartfall"
+    SEGMENTATION = "segmentation"
+    RECORDINGS = "recordings"
     WALKS = "walks"
 
 
@@ -224,37 +228,55 @@ def train(
     work: Annotated[Path, typer.Option(metavar="FOLDER", help="Lets a stopped run go on.")] = Path(
         "runs/work"
     ),
+    recordings: Annotated[Path | None, typer.Option(metavar="FOLDER", help="Add your own, labelled.")] = None,
     quick: Annotated[bool, typer.Option("--quick", help="Poor models in minutes, to try the steps.")] = False,
 ) -> None:
     """Make every model from a seed."""
     from training import train as training
 
-    training.train(out, work, seed, motions, quick)
+    training.train(out, work, seed, motions, quick, recordings)
     print(f"The models and their cards are in {out}. Use them with --models.")
 
 
 @app.command()
 def evaluate(
     suite: Annotated[Suite, typer.Argument(case_sensitive=False)],
-    folder: Annotated[Path | None, typer.Argument(help="The data set, for urfd and skeleton.")] = None,
+    folder: Annotated[
+        Path | None, typer.Argument(help="The data, for a suite that is not simulated.")
+    ] = None,
     use: Cameras = None,
     as_json: Json = False,
     seed: Seed = 0,
+    falls: Annotated[int, typer.Option(min=1, help="For homes: how many of each kind.")] = 25,
+    hours: Annotated[float, typer.Option(min=0, max=1000, help="For homes: how much daily life.")] = 20,
+    only: Annotated[list[str] | None, typer.Option(metavar="SCENARIO", help="For homes: just these.")] = None,
+    work: Annotated[Path, typer.Option(metavar="FOLDER", help="For homes: lets a run go on.")] = Path(
+        "runs/homes"
+    ),
     models: Models = SHIPPED,
 ) -> None:
     """Score the models."""
     from fallwatch import evaluate as scoring
 
-    if use and suite is not Suite.URFD:
+    if use and suite not in (Suite.URFD, Suite.RECORDINGS):
         raise FallwatchError(f"--use: the {suite} suite has no choice of cameras; leave it out.")
-    if suite in (Suite.PAPER, Suite.WALKS):
+    if suite in (Suite.PAPER, Suite.WALKS, Suite.HOMES):
         if folder:
             raise FallwatchError(f"{folder}: the {suite} suite simulates its own data; leave the folder out.")
-        (scoring.report_paper if suite is Suite.PAPER else scoring.report_walks)(models, seed, as_json)
+        if suite is Suite.HOMES:
+            scoring.report_homes(models, work, seed, falls, hours, only or [], as_json)
+        else:
+            (scoring.report_paper if suite is Suite.PAPER else scoring.report_walks)(models, seed, as_json)
     elif not (folder and folder.is_dir()):
         raise FallwatchError(f"{folder or suite}: no such folder; name the one that holds the data set.")
     elif suite is Suite.URFD:
         scoring.report_urfd(folder, models, use or Use.DEPTH, as_json)
+    elif suite is Suite.RECORDINGS:
+        scoring.report_recordings(folder, models, use, as_json)
+    elif suite is Suite.SMARTFALL:
+        scoring.report_smartfall(folder, models, as_json)
+    elif suite is Suite.SEGMENTATION:
+        scoring.report_segmentation(folder, as_json)
     else:
         scoring.report_skeleton(folder, models, as_json)
 

@@ -9,6 +9,7 @@ from rich.console import Console
 from rich.table import Table
 
 from edge.cameras import Use
+from training.suites.counts import Counts, is_found
 
 
 def report_paper(models: Path, seed: int, as_json: bool) -> None:
@@ -43,21 +44,110 @@ def report_urfd(folder: Path, models: Path, use: Use, as_json: bool) -> None:
     if as_json:
         print(json.dumps(asdict(scores)))
         return
-    rows = {f"Fallwatch, {use}": scores, "baseline rule": scores.baseline}
+    _print_counts(
+        {
+            f"Fallwatch, {use}": scores,
+            "mirrored": scores.mirrored,
+            "at 10 fps": scores.at_10_fps,
+            "baseline rule": scores.baseline,
+            "baseline rule at 10 fps": scores.baseline_at_10_fps,
+        }
+    )
+    print(f"Continued for {urfd.CONTINUED_S:g} s, {scores.falls_alarmed} of the falls end in an alarm.")
+    print(f"So do these daily clips: {', '.join(scores.daily_alarmed) or 'none'}.")
+    for clip in scores.clips:
+        _print_mistakes(clip.name, [] if clip.landed_s is None else [clip.landed_s], clip.falls_s)
+
+
+def report_homes(
+    models: Path, work: Path, seed: int, falls: int, hours: float, only: list[str], as_json: bool
+) -> None:
+    from training.suites.homes.scoring import evaluate_homes
+
+    scores = evaluate_homes(models, work, seed, falls, hours, only)
+    if as_json:
+        print(json.dumps(asdict(scores)))
+        return
+    print("Simulated. A fall's row counts those that alarmed; any other gives false alarms / false checks.")
     print_table(
-        ("real clips", "falls found", "daily clips flagged"),
+        ("scenario", "of", *scores.methods),
+        (
+            (name, str(row.falls), *(str(each.falls_alarmed) for each in row.methods.values()))
+            if row.falls
+            else (
+                name,
+                f"{row.hours:.1f} h",
+                *(f"{m.false_alarms} / {m.false_checks}" for m in row.methods.values()),
+            )
+            for name, row in scores.scenarios.items()
+        ),
+    )
+    (least, most), (fewest, worst) = scores.alarmed_interval, scores.false_alarms_a_day_interval
+    print(f"{scores.falls_alarmed} of {scores.falls} falls alarmed: {least:.1%} to {most:.1%}, at 95%.")
+    print(
+        f"{scores.false_alarms} false alarms and {scores.false_checks} false checks in {scores.hours:.1f} hours:"
+    )
+    print(f"{fewest:.1f} to {worst:.1f} false alarms in 24 such hours, exercises and children apart.")
+
+
+def report_recordings(folder: Path, models: Path, use: Use | None, as_json: bool) -> None:
+    from training.suites.recordings import evaluate_recordings
+
+    scores = evaluate_recordings(folder, models, use)
+    if as_json:
+        print(json.dumps(asdict(scores)))
+        return
+    _print_counts({"Fallwatch": scores})
+    for clip in scores.clips:
+        _print_mistakes(clip.name, clip.landings_s, clip.falls_s)
+
+
+def report_smartfall(folder: Path, models: Path, as_json: bool) -> None:
+    from training.suites.smartfall import evaluate_smartfall
+
+    scores = evaluate_smartfall(folder, models)
+    if as_json:
+        print(json.dumps(asdict(scores)))
+        return
+    _print_counts({"skeleton classifier": scores, "baseline rule": scores.baseline})
+    print(f"Missed: {', '.join(scores.missed) or 'none'}.\nFlagged: {', '.join(scores.flagged) or 'none'}.")
+
+
+def report_segmentation(folder: Path, as_json: bool) -> None:
+    from training.suites.segmentation import evaluate_segmentation
+
+    scores = evaluate_segmentation(folder)
+    if as_json:
+        print(json.dumps(asdict(scores)))
+        return
+    print_table(
+        ("real scene", "frames", "precision", "recall", "F-measure"),
+        (
+            (name, str(each.frames), *(f"{x:.3f}" for x in (each.precision, each.recall, each.f_measure)))
+            for name, each in scores.scenes.items()
+        ),
+    )
+    print(f"Mean F-measure: {scores.f_measure:.3f}.")
+
+
+def _print_counts(rows: dict[str, Counts | None]) -> None:
+    print_table(
+        ("", "falls found", "daily clips flagged"),
         (
             (name, f"{row.falls_found} of {row.falls}", f"{row.daily_flagged} of {row.daily}")
             for name, row in rows.items()
             if row
         ),
     )
-    print(f"{scores.falls_alarmed} of the falls end in an alarm when continued for {urfd.CONTINUED_S:g} s.")
-    for clip in scores.clips:
-        if clip.landed_s is None and clip.falls_s:
-            print(f"{clip.name}: flagged at {clip.falls_s[0]} s")
-        elif clip.landed_s is not None and not urfd.is_found(clip.landed_s, clip.falls_s):
-            print(f"{clip.name}: missed; lands at {clip.landed_s} s")
+
+
+def _print_mistakes(name: str, landings_s: Sequence[float], falls_s: Sequence[float]) -> None:
+    for landed_s in landings_s:
+        if not is_found(landed_s, falls_s):
+            print(f"{name}: missed; lands at {landed_s} s")
+    for t in falls_s:
+        if not is_found(t, landings_s):
+            print(f"{name}: flagged at {t} s")
 
 
 def report_skeleton(folder: Path, models: Path, as_json: bool) -> None:

@@ -6,6 +6,7 @@ import numpy as np
 from edge.geometry import Lens, Pose
 from edge.kernels import Array, kernel
 from simulator.body import Part, unit
+from simulator.extras import NO_EXTRAS, Extras
 from simulator.scene import Scene
 from simulator.stage import FLOOR_MATERIAL, Stage
 
@@ -29,6 +30,7 @@ class ColourCamera:
         self._ambient = rng.uniform(0.3, 0.8)
         self._paint = _paints(rng, stage.first_body_material)[stage.materials] * rng.uniform(0.85, 1.15, 3)
         points_m = stage.caster.origin_m + stage.caster.rays * np.minimum(stage.room.depth_m, 50)[..., None]
+        self._points_m = points_m
         self._pattern = _pattern(rng, points_m, stage.materials[stage.room.solids] == FLOOR_MATERIAL)
         seen = (points_m - self._lamp_m) @ LAMP_ROTATION
         self._below_lamp_m = seen[..., 2].astype(np.float32)
@@ -44,9 +46,15 @@ class ColourCamera:
         self._drift = (rng.uniform(0, 0.2), rng.uniform(0.2, 1.5), rng.uniform(0, 2 * np.pi))
         self._jumps = [(rng.uniform(0, 25), rng.normal(0, 0.3)) for _ in range(2)]
 
-    def capture(self, rig_m: Array | None, t: float) -> Array:
-        hits = self.stage.with_body(rig_m)
-        nearest_m = self._lamp.with_body(rig_m).depth_m.take(self._in_lamp)
+    def capture(self, rig_m: Array | None, t: float, extras: Extras = NO_EXTRAS) -> Array:
+        hits = self.stage.with_body(rig_m, extras)
+        paint = self._paint * self._gain(t) * extras.light
+        if extras.is_infrared:  # most dyes are clear to it, and the red filter passes it best
+            paint = np.repeat(np.sqrt(paint[:, 2:]) * 0.6, 3, axis=1)
+        pattern = (
+            self._pattern * extras.glow(self._points_m).astype(np.float32) if extras.glow else self._pattern
+        )
+        nearest_m = self._lamp.with_body(rig_m, extras).depth_m.take(self._in_lamp)
         lit = (nearest_m > self._below_lamp_m - SHADOW_BIAS_M).astype(np.float32)
         top, left = self._rng.integers(SPARE_PX, size=2)
         return _shade(
@@ -57,8 +65,8 @@ class ColourCamera:
             self._lamp_m - self.stage.caster.origin_m,
             self._ambient,
             cv2.blur(lit, (self._penumbra_px, self._penumbra_px)),
-            self._pattern,
-            (self._paint * self._gain(t)) ** (1 / GAMMA) * 255,
+            pattern,
+            paint ** (1 / GAMMA) * 255,
             self.stage.first_body_solid,
             self._noise[top:, left:],
         )

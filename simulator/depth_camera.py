@@ -6,6 +6,7 @@ import numpy as np
 from edge.geometry import Lens
 from edge.kernels import Array, kernel
 from simulator.body import Part
+from simulator.extras import NO_EXTRAS, Extras
 from simulator.raycast import Hits
 from simulator.scene import Scene
 from simulator.stage import FLOOR_MATERIAL, Stage
@@ -51,9 +52,9 @@ class DepthCamera:
         patches = cv2.GaussianBlur(rng.standard_normal(size, np.float32), (0, 0), max(0.7, lens.fx / 120))
         self._patches = patches / patches.std()
 
-    def capture(self, rig_m: Array | None) -> Array:
+    def capture(self, rig_m: Array | None, extras: Extras = NO_EXTRAS) -> Array:
         """16-bit millimetres, 0 where nothing came back."""
-        return self.measure(self.stage.with_body(rig_m))
+        return self.measure(self.stage.with_body(rig_m, extras))
 
     def measure(self, hits: Hits) -> Array:
         shifts = self._rng.integers(SPARE_PX, size=(5, 2))

@@ -8,9 +8,9 @@ import numpy as np
 from edge.depth.grid import KINECT_V2
 from edge.geometry import Floor, Lens, Pose, turn_about_z
 from edge.kernels import Array
-from edge.skeleton import Joint
 from simulator import furniture
 from simulator.body import Body
+from simulator.chaining import JOIN_S, hips_of, joined, moved, stroll, walking_to
 from simulator.clip import CLIP_FPS, Clip, load_clips, rig_at
 from simulator.scene import COLOUR_SIZE_PX, Scene, floor_and_walls
 from simulator.wander import striding
@@ -18,7 +18,6 @@ from simulator.wander import striding
 CORNERS_M, CEILING_M = np.array([(-2.3, -0.15), (2.3, 4.7)]), 2.7
 MIDDLE_M, SOFA_M, DOOR_M = np.array([(0.0, 2.45), (0.3, 4.15), (-2.0, 0.3)])
 LOOPS_M, LOOPS_PER_S, LOOP_S = (1.0, 0.8), (2 * np.pi / 12, 2 * np.pi / 8), 24
-PACE_M_S, JOIN_S = 0.8, 0.5
 
 
 class Act(Enum):
@@ -46,12 +45,12 @@ class Puppet:
         lying = self._staged(clips["lie-floor-front"], None, MIDDLE_M, 0.3)
         falling = np.concatenate(self._staged(clips["trip-walking"], None, MIDDLE_M, 0.3))
         loops = MIDDLE_M + LOOPS_M * np.sin(np.arange(LOOP_S * CLIP_FPS)[:, None] / CLIP_FPS * LOOPS_PER_S)
-        self._loop_m, at_door = striding(self._walk_m, loops), self._stroll(MIDDLE_M, DOOR_M)[-1:]
+        self._loop_m, at_door = striding(self._walk_m, loops), stroll(self._walk_m, MIDDLE_M, DOOR_M)[-1:]
         self._ways = {
             Act.WALK: (self._loop_m[:1], self._loop_m[:0]),
             Act.SOFA: resting,
             Act.FLOOR: lying,
-            Act.FALL: (falling, _joined(falling, lying[1], 4 * JOIN_S)[len(falling) :]),
+            Act.FALL: (falling, joined(falling, lying[1], 4 * JOIN_S)[len(falling) :]),
             Act.LEAVE: (at_door, at_door),
         }
         self._lock, self._act, self._rig_m, self._began_s = threading.Lock(), Act.LEAVE, at_door, -np.inf
@@ -89,9 +88,8 @@ class Puppet:
                 left = np.array([self._pose(t)])
             way_in, way_out = self._ways[act][0], self._ways[self._act][1]
             if act is not self._act:
-                rig_m = _joined(left, way_out)
-                rig_m = _joined(rig_m, self._stroll(_hips(rig_m[-1]), _hips(way_in[0])))
-                self._act, self._rig_m, self._began_s = act, _joined(rig_m, way_in), t
+                rig_m = walking_to(joined(left, way_out), way_in, self._walk_m)
+                self._act, self._rig_m, self._began_s = act, rig_m, t
 
     def _pose(self, t: float) -> Array | None:
         beyond_s = t - self._began_s - (len(self._rig_m) - 1) / CLIP_FPS
@@ -104,30 +102,5 @@ class Puppet:
     def _staged(self, clip: Clip, from_m: Array | None, to_m: Array, turn_rad: float) -> tuple[Array, Array]:
         """Up to its key moment and after it, moved so that `from_m`, or else the hips then, is at `to_m`."""
         rig_m, key = self._body.perform(clip.rig_m), round(clip.script.key_s * CLIP_FPS)
-        rig_m = (rig_m - np.r_[_hips(rig_m[key]) if from_m is None else from_m, 0]) @ turn_about_z(turn_rad).T
-        return rig_m[: key + 1] + np.r_[to_m, 0], rig_m[key + 1 :] + np.r_[to_m, 0]
-
-    def _stroll(self, from_m: Array, to_m: Array) -> Array:
-        frames = round(float(np.linalg.norm(to_m - from_m)) / PACE_M_S * CLIP_FPS)
-        return striding(self._walk_m, np.linspace(from_m, to_m, frames)) if frames > 4 else self._walk_m[:0]
-
-
-def _hips(pose_m: Array) -> Array:
-    return pose_m[Joint.HIP_CENTRE, :2]
-
-
-def _joined(first_m: Array, then_m: Array, seconds: float = JOIN_S) -> Array:
-    """With frames between that turn the body as a whole: a plain blend would pass through a sliver."""
-    if not len(then_m):
-        return first_m
-    ends = first_m[-1], then_m[0]
-    middles = [pose.mean(0) * (1, 1, 0) for pose in ends]
-    one, other = (pose - middle for pose, middle in zip(ends, middles, strict=True))
-    turn_rad = np.arctan2(np.cross(one, other)[:, 2].sum(), (one * other)[:, :2].sum())
-    between = [
-        ((1 - share) * one + share * other @ turn_about_z(turn_rad)) @ turn_about_z(share * turn_rad).T
-        + (1 - share) * middles[0]
-        + share * middles[1]
-        for share in np.linspace(0, 1, round(seconds * CLIP_FPS))[1:-1]
-    ]
-    return np.concatenate([first_m, between, then_m])
+        rig_m = moved(rig_m, hips_of(rig_m[key]) if from_m is None else from_m, to_m, turn_rad)
+        return rig_m[: key + 1], rig_m[key + 1 :]

@@ -13,6 +13,7 @@ from edge.skeleton import TRUNK, Joint
 from simulator import furniture
 from simulator.body import Body, unit
 from simulator.clip import Clip, rig_at
+from simulator.extras import Mirror
 from simulator.furniture import Piece, Rng
 
 DEPTH_CAMERA_HEIGHT_M = (0.5, 2.4)
@@ -42,6 +43,7 @@ class Scene:
     colour_lens: Lens
     colour_pose: Pose
     colour_delay_s: float
+    mirror: Mirror | None = None
 
     @property
     def calibration(self) -> Calibration:

@@ -1,7 +1,7 @@
 """A scene as the stream of frames that the hub would get."""
 
 import heapq
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,6 +15,7 @@ from edge.recordings.recording import Recording, TrueFall, Truth
 from simulator.clip import rig_at
 from simulator.colour_camera import ColourCamera
 from simulator.depth_camera import DepthCamera
+from simulator.extras import NO_EXTRAS, Extras
 from simulator.scene import Scene
 
 
@@ -29,6 +30,8 @@ class Shoot:
     colour_fps: float = 15.0
     small: bool = False
     """Render only as many pixels as the firmware looks at."""
+    extras: Callable[[float], Extras] = lambda _: NO_EXTRAS
+    """At each time of the clip."""
 
     def rig_m(self, t: float) -> Array | None:
         present = t >= self.clip_starts_s or self.clip_starts_s <= 0
@@ -61,11 +64,12 @@ class Shoot:
         lens = Grid(self.scene.depth_lens).lens if self.small else None
         camera = DepthCamera(self.scene, np.random.default_rng((self.seed, 0)), lens)
         for t in np.arange(0, self.duration_s, 1 / self.depth_fps).tolist():
-            yield DepthFrame(t, camera.capture(self.rig_m(t)))
+            yield DepthFrame(t, camera.capture(self.rig_m(t), self.extras(t - self.clip_starts_s)))
 
     def _colour(self) -> Iterator[Frame]:
         lens = shrunk(self.scene.colour_lens) if self.small else None
         camera = ColourCamera(self.scene, np.random.default_rng((self.seed, 1)), lens)
         for t in np.arange(0.01, self.duration_s, 1 / self.colour_fps).tolist():
             taken_s = t - self.scene.colour_delay_s
-            yield ColourFrame(t, camera.capture(self.rig_m(taken_s), taken_s))
+            extras = self.extras(taken_s - self.clip_starts_s)
+            yield ColourFrame(t, camera.capture(self.rig_m(taken_s), taken_s, extras))

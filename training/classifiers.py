@@ -14,7 +14,8 @@ from sklearn.svm import SVC
 from edge.detection.features import FUSION_A, FUSION_B, VALUES_PER_STEP, Block, Method
 from edge.kernels import Array
 from edge.timeline import STEPS
-from training.episodes import EPISODES_PER_SHARD, Label
+from training.episodes import Label
+from training.suites.counts import FOUND_WITHIN_S
 
 # Each block's share of the distance between two windows, however many values it has.
 WEIGHTS = {Block.JOINTS: 1.0, Block.MEASURES: 1.0, Block.ELLIPSE: 0.4, Block.OUTLINE: 0.7, Block.MATCH: 0.3}
@@ -22,7 +23,8 @@ COMPONENTS = {"skeleton": 32, "ellipse": 20, "fusion_a": 44, "fusion_b": 44}
 PENALTY = 3.0
 FIRST_NEGATIVES = 8000
 MINING_ROUNDS = 2
-FOUND_WITHIN_S = 1.5
+# A window from a user's own recording counts as this many simulated ones.
+RECORDED_WEIGHT = 5.0
 
 
 @dataclass(frozen=True)
@@ -35,18 +37,28 @@ class Windows:
     inputs: Array
     landings_s: Array
     """For each episode; NaN where nobody falls."""
+    are_recorded: Array
 
     @classmethod
     def load(cls, shards: list[Path], method: Method) -> "Windows":
-        tables, landings_s = [], []
-        for index, shard in enumerate(shards):
+        landings_s: list[float] = []
+        tables, are_recorded = [], []
+        for shard in shards:
             with np.load(shard) as stored:
                 table = stored[(FUSION_B if method is FUSION_A else method).name]
-                table[:, 0] += index * EPISODES_PER_SHARD
+                table[:, 0] += len(landings_s)
                 tables.append(table[:, : 3 + method.size])
-                landings_s.append(stored["landings_s"])
+                landings_s += stored["landings_s"].tolist()
+                are_recorded += ["is_recorded" in stored] * len(table)
         rows = np.concatenate(tables)
-        return cls(rows[:, 0].astype(int), rows[:, 1], rows[:, 2], rows[:, 3:], np.concatenate(landings_s))
+        return cls(
+            rows[:, 0].astype(int),
+            rows[:, 1],
+            rows[:, 2],
+            rows[:, 3:],
+            np.array(landings_s),
+            np.array(are_recorded),
+        )
 
 
 def fit(method: Method, windows: Windows, seed: int) -> Pipeline:
@@ -59,11 +71,12 @@ def fit(method: Method, windows: Windows, seed: int) -> Pipeline:
     scaler.scale_ *= np.concatenate([np.full(size, np.sqrt(size) / WEIGHTS[b]) for b, size in for_each_value])
     pca = PCA(COMPONENTS[method.name], svd_solver="full").fit(scaler.transform(windows.inputs[chosen]))
     points = pca.transform(scaler.transform(windows.inputs))
+    weights = np.where(windows.are_recorded, RECORDED_WEIGHT, 1.0)
     svm = SVC(C=PENALTY, gamma=1 / float(points[chosen].var(0).sum()), cache_size=1000)
-    svm.fit(points[chosen], windows.labels[chosen] == Label.FALL)
+    svm.fit(points[chosen], windows.labels[chosen] == Label.FALL, weights[chosen])
     for _ in range(MINING_ROUNDS):
         chosen = np.union1d(chosen, others[svm.decision_function(points[others]) > -1])
-        svm.fit(points[chosen], windows.labels[chosen] == Label.FALL)
+        svm.fit(points[chosen], windows.labels[chosen] == Label.FALL, weights[chosen])
     return make_pipeline(scaler, pca, svm)
 
 

@@ -1,6 +1,6 @@
 """Windows for the classifiers: simulated episodes, seen through the firmware's own stages."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import IntEnum
 from pathlib import Path
@@ -96,15 +96,25 @@ def make_shard(motions: Motions, models: Path, seed: int, held_out: bool, index:
     landings_s = []
     for episode in range(EPISODES_PER_SHARD):
         shoot, calibration = _stage(_choose(own, takes, rng), rng)
-        truth, taken_s = shoot.truth, dict.fromkeys(SOURCES, -np.inf)
+        truth = shoot.truth
         landings_s.append(truth.falls[0].landed_s if truth.falls else np.nan)
-        for glimpse in glimpses(shoot, calibration, estimator):
-            source, inputs = glimpse.source, glimpse.source.inputs(glimpse.window)
-            if inputs is not None and not 0 < glimpse.t - taken_s[source] < WINDOW_EVERY_S:
-                taken_s[source] = glimpse.t
-                rows[source].append(np.r_[episode, glimpse.t, label(glimpse, truth), inputs])
-    tables = {s.name: np.array(rows[s], np.float32).reshape(-1, 3 + s.size) for s in SOURCES}
-    np.savez(path, landings_s=landings_s, allow_pickle=False, **tables)
+        add_rows(rows, episode, glimpses(shoot, calibration, estimator), truth)
+    np.savez(path, landings_s=landings_s, allow_pickle=False, **as_tables(rows))
+
+
+def add_rows(rows: dict[Method, list[Array]], episode: int, seen: Iterable[Glimpse], truth: Truth) -> None:
+    taken_s = dict.fromkeys(SOURCES, -np.inf)
+    for glimpse in seen:
+        source, inputs = glimpse.source, glimpse.source.inputs(glimpse.window)
+        if inputs is not None and not 0 < glimpse.t - taken_s[source] < WINDOW_EVERY_S:
+            taken_s[source] = glimpse.t
+            rows[source].append(np.r_[episode, glimpse.t, label(glimpse, truth), inputs].astype(np.float32))
+
+
+def as_tables(rows: dict[Method, list[Array]]) -> dict[str, Array]:
+    return {
+        source.name: np.array(rows[source], np.float32).reshape(-1, 3 + source.size) for source in SOURCES
+    }
 
 
 def _choose(own: list[Clip], takes: list[Clip], rng: np.random.Generator) -> Clip:

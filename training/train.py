@@ -13,8 +13,9 @@ from edge.progress import progress
 from edge.timeline import STEPS
 from simulator.bvh import load_takes
 from simulator.clip import save_clips
-from training import classifiers, episodes, motions, pose_data, pose_training
+from training import classifiers, episodes, motions, pose_data, pose_training, recorded
 from training.cards import write_card
+from training.labels import Labelled
 from training.workshop import make_shards
 
 
@@ -43,7 +44,10 @@ class _Run:
     data: dict[str, int]
 
 
-def train(out: Path, work: Path, seed: int, takes_folder: Path | None, quick: bool) -> None:
+def train(
+    out: Path, work: Path, seed: int, takes_folder: Path | None, quick: bool, recordings: Path | None = None
+) -> None:
+    labelled = recorded.checked(recordings) if recordings else []
     effort = QUICK if quick else FULL
     takes = load_takes(takes_folder) if takes_folder else []
     # Work is reused only by a run that was asked for the same thing.
@@ -61,6 +65,7 @@ def train(out: Path, work: Path, seed: int, takes_folder: Path | None, quick: bo
     motion = motions.Motions(tuple(baked), work / "takes.npz" if takes else None)
     command = f"fallwatch train --seed {seed}" + " --quick" * quick
     command += f" --motions {takes_folder.resolve().name}" if takes_folder else ""
+    command += f" --recordings {recordings.resolve().name}" if recordings else ""
     data = {
         "own_clips": len(motion.own(False)),
         "motion_capture_takes": len(motion.takes(False)),
@@ -69,7 +74,7 @@ def train(out: Path, work: Path, seed: int, takes_folder: Path | None, quick: bo
 
     run = _Run(work, motion, seed, effort, command, data)
     _train_pose(made / "pose.onnx", run)
-    _train_classifiers(made, run)
+    _train_classifiers(made, run, labelled)
     # Only now, since the classifiers fit this pose network and no other.
     for path in made.iterdir():
         (out / path.name).write_bytes(path.read_bytes())
@@ -91,27 +96,35 @@ def _train_pose(path: Path, run: _Run) -> None:
     )
 
 
-def _train_classifiers(folder: Path, run: _Run) -> None:
+def _train_classifiers(folder: Path, run: _Run, labelled: list[Labelled]) -> None:
     work, motion, seed, effort = run.work, run.motion, run.seed, run.effort
     job = partial(episodes.make_shard, motion, folder, seed)
     shards = make_shards(partial(job, False), effort.episode_shards, work / "episodes", "Watching episodes")
     held_out = make_shards(
         partial(job, True), effort.held_out_episode_shards, work / "held-out", "Watching more"
     )
+    if labelled:
+        job = partial(recorded.make_shard, labelled, folder)
+        shards += make_shards(
+            job, len(labelled), work / recorded.name_of(labelled), "Watching your recordings"
+        )
     for method in progress(METHODS, "Fitting classifiers", len(METHODS)):
         windows, path = classifiers.Windows.load(shards, method), folder / f"{method.name}.onnx"
         model = classifiers.fit(method, windows, seed)
         classifiers.export(method, model, path)
         counts = {
-            "simulated_episodes": len(windows.landings_s),
+            "simulated_episodes": len(windows.landings_s) - len(labelled),
             "fall_windows": int(np.sum(windows.labels == episodes.Label.FALL)),
             "other_windows": int(np.sum(windows.labels == episodes.Label.OTHER)),
         }
+        if labelled:
+            counts |= {"recordings": len(labelled), "recorded_windows": int(windows.are_recorded.sum())}
         write_card(
             path,
             f"Scaler, PCA and RBF SVM over one second. A first score above {method.threshold} is a fall.",
             run.command,
-            run.data | counts,
+            {key: value for key, value in run.data.items() if not (labelled and key == "real_frames")}
+            | counts,
             {
                 "steps": STEPS,
                 "values_per_step": {block.value: VALUES_PER_STEP[block] for block in method.blocks},

@@ -18,8 +18,11 @@ Job = Callable[[int, Path], None]
 
 
 def make_shards(job: Job, count: int, folder: Path, what: str) -> list[Path]:
-    folder.mkdir(parents=True, exist_ok=True)
-    paths = [folder / f"{index:04}.npz" for index in range(count)]
+    return make_files(job, [folder / f"{index:04}.npz" for index in range(count)], what)
+
+
+def make_files(job: Job, paths: list[Path], what: str) -> list[Path]:
+    """Those that are not there yet."""
     missing = [index for index, path in enumerate(paths) if not path.exists()]
     workers = max(1, min(len(missing), os.cpu_count() or 1))
     with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn")) as pool:
@@ -31,5 +34,6 @@ def make_shards(job: Job, count: int, folder: Path, what: str) -> list[Path]:
 
 def _make_shard(job: Job, index: int, path: Path) -> None:
     cv2.setNumThreads(1)
+    path.parent.mkdir(parents=True, exist_ok=True)
     with threadpool_limits(1), replacing(path) as unfinished:
         job(index, unfinished)

@@ -2,9 +2,7 @@
 
 import math
 from collections.abc import Collection
-from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 from edge.calibration import RESTS, Calibration, ZoneKind
 from edge.colour.figures import Figure
@@ -13,48 +11,31 @@ from edge.depth.pose import PoseEstimator
 from edge.depth.tracks import Track
 from edge.detection import overhead
 from edge.detection.classifier import Classifier
-from edge.detection.features import ELLIPSE, FUSION_B, SKELETON, Window
+from edge.detection.confirming import Opinion, Scores, opinion_of
+from edge.detection.features import ELLIPSE, FUSION_B, SKELETON, Method, Window
 from edge.detection.observer import Observer
 from edge.frames import ColourFrame, DepthFrame, Frame
-from edge.people import Fall, Posture, Sighting
+from edge.people import Posture, Sighting
 from edge.timeline import MAX_GAP_S
 
-# A score must stay above 0 this long. A fall stays in the window for a second; a bad skeleton does not.
-CONFIRM_S = 0.18
 # Clothes that match the floor mislead fusion, so a skeleton that scores this much outvotes it.
 SURE_BY = 0.6
 # Depth finds a spot empty if nothing that it cannot name is this near: that may be part of a body.
 EMPTY_WITHIN_M = 1.0
 
 
-class Opinion(NamedTuple):
-    model: str
-    value: float
-
-
-@dataclass(frozen=True, slots=True)
-class Score:
-    t: float
-    model: str
-    value: float
-    above_since_s: float | None
-
-
 class Detector:
-    def __init__(self, calibration: Calibration, models: Path) -> None:
+    def __init__(self, calibration: Calibration, models: Path, fusion: Method = FUSION_B) -> None:
         self.observer = Observer(calibration, PoseEstimator(models))
-        self.scores: dict[int, Score] = {}
-        """Each person's latest."""
+        self.scores = Scores()
         self._skeleton, self._ellipse, self._fusion = (
-            Classifier(m, models) for m in (SKELETON, ELLIPSE, FUSION_B)
+            Classifier(m, models) for m in (SKELETON, ELLIPSE, fusion)
         )
         self._overhead: dict[int, overhead.OverheadPosture] = {}
 
     def see(self, frame: Frame, down: Collection[int] = ()) -> list[Sighting]:
         """`down` names those who have fallen or gone down and not yet got up."""
-        self.scores = {
-            person: score for person, score in self.scores.items() if frame.t - score.t <= MAX_GAP_S
-        }
+        self.scores.forget_stale(frame.t)
         return (
             self._see_depth(frame, down) if isinstance(frame, DepthFrame) else self._see_colour(frame, down)
         )
@@ -65,8 +46,8 @@ class Detector:
         for track in self._heeded(down):
             fall = None
             if not observer.can_fuse(track, t - observer.calibration.colour_delay_s):
-                fall = self._confirm(
-                    _opinion(self._skeleton, observer.body_window(track, t)), track.person, t
+                fall = self.scores.confirm(
+                    opinion_of(self._skeleton, observer.body_window(track, t)), track.person, t
                 )
             if self._is_resting(track):
                 fall = None
@@ -82,7 +63,9 @@ class Detector:
         t = observer.see_colour(frame, down)
         known_by_depth = {}
         for track in self._heeded(down):
-            fall = self._confirm(self._fused_opinion(observer.fused_window(track, t)), track.person, frame.t)
+            fall = self.scores.confirm(
+                self._fused_opinion(observer.fused_window(track, t)), track.person, frame.t
+            )
             if fall and not self._is_resting(track):
                 sightings.append(Sighting(track.person, Posture.UNSURE, fall))
             if (link := observer.links.get(track.person)) and frame.t - track.told_s <= MAX_GAP_S:
@@ -100,8 +83,8 @@ class Detector:
             elif figure.seen_s == t and self._is_someone(figure, frame.t, down):
                 fall = None
                 if not overhead.is_resting(figure.ellipse, observer.calibration):
-                    opinion = _opinion(self._ellipse, observer.figure_window(figure, t))
-                    fall = self._confirm(opinion, figure.person, frame.t)
+                    opinion = opinion_of(self._ellipse, observer.figure_window(figure, t))
+                    fall = self.scores.confirm(opinion, figure.person, frame.t)
                 posture = self._overhead[figure.person].judge(
                     figure, t, fall is not None, observer.calibration
                 )
@@ -155,21 +138,7 @@ class Detector:
         )
 
     def _fused_opinion(self, window: Window) -> Opinion | None:
-        fused = _opinion(self._fusion, window)
-        if fused and fused.value <= 0 and (alone := _opinion(self._skeleton, window)):
+        fused = opinion_of(self._fusion, window)
+        if fused and fused.value <= 0 and (alone := opinion_of(self._skeleton, window)):
             return Opinion(alone.model, alone.value - SURE_BY) if alone.value > SURE_BY else fused
         return fused
-
-    def _confirm(self, opinion: Opinion | None, person: int, t: float) -> Fall | None:
-        if opinion is None:
-            return None
-        last, since_s = self.scores.get(person), None
-        if opinion.value > 0:
-            since_s = last.above_since_s if last and last.above_since_s is not None else t
-        self.scores[person] = Score(t, *opinion, since_s)
-        return Fall(*opinion) if since_s is not None and t - since_s >= CONFIRM_S else None
-
-
-def _opinion(classifier: Classifier, window: Window) -> Opinion | None:
-    value = classifier.score(window)
-    return None if value is None else Opinion(classifier.method.name, value)

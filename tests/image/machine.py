@@ -37,7 +37,7 @@ class Machine:
     def __init__(self, folder, relay_port, camera_port):
         self.folder, self.disk, self._process = folder, folder / "disk.img", None
         self._relay_port, self._camera_port = relay_port, camera_port
-        self.ports = {guest: free_port() for guest in (22, 80, 443, 5353)}
+        self.ports = {guest: free_port() for guest in (22, 80, 443)}
         flash = f"pigz -dc {BUILD}/fallwatch.img.gz | dd of={self.disk} bs=1M conv=sparse iflag=fullblock"
         subprocess.run(f"{flash} && truncate -s 8G {self.disk}", shell=True, check=True)
         shutil.copy(FIRMWARE / "OVMF_VARS_4M.ms.fd", folder / "variables.fd")
@@ -53,10 +53,7 @@ class Machine:
         subprocess.run(["mcopy", "-o", "-i", f"{self.disk}@@1M", "-", f"::{name}"], input=data, check=True)
 
     def switch_on(self):
-        forwards = [
-            f"hostfwd={'udp' if guest == 5353 else 'tcp'}:127.0.0.1:{host}-:{guest}"
-            for guest, host in self.ports.items()
-        ]
+        forwards = [f"hostfwd=tcp:127.0.0.1:{host}-:{guest}" for guest, host in self.ports.items()]
         forwards.append(f"guestfwd=tcp:10.0.2.100:80-cmd:socat - TCP:127.0.0.1:{self._camera_port}")
         options = [
             ("-machine", "q35,smm=on"),

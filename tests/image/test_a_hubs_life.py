@@ -3,7 +3,6 @@
 import json
 import random
 import re
-import socket
 import subprocess
 import threading
 import time
@@ -13,7 +12,6 @@ from pathlib import Path
 
 import httpx2
 import pytest
-from zeroconf import DNSIncoming, DNSOutgoing, DNSQuestion
 
 from edge.storage.folder import StateFolder
 from tests.image.machine import BUILD, CAMERA_URL, eventually
@@ -73,13 +71,12 @@ def test_the_first_start_needs_no_keyboard(machine, figures):
     assert code not in machine.shell("journalctl")
     post(machine, "/claim", code=code, **LOGIN)
 
-    question = DNSOutgoing(0)
-    question.add_question(DNSQuestion(f"{host}.", 1, 1))
-    with socket.socket(type=socket.SOCK_DGRAM) as asker:
-        asker.bind(("127.0.0.1", 0))
-        asker.settimeout(30)
-        asker.sendto(question.packets()[0], ("127.0.0.1", machine.ports[5353]))
-        assert socket.inet_ntoa(DNSIncoming(asker.recv(1500)).answers()[0].address) == "10.0.2.15"
+    asking = (
+        f"import zeroconf as z; r = z.AddressResolver('{host}.'); r.request(z.Zeroconf(['10.0.2.15']), 30000)"
+    )
+    assert "10.0.2.15" in machine.shell(
+        f'/opt/fallwatch/.venv/bin/python -c "{asking}; print(r.parsed_addresses())"'
+    )
 
 
 def test_the_system_is_read_only_watched_and_names_no_server(machine):

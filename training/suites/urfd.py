@@ -1,7 +1,5 @@
 """The UR Fall Detection clips through the whole loop."""
 
-import csv
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -14,15 +12,16 @@ from edge.events import Happening
 from edge.frames import DepthFrame, Frame
 from edge.loop import Loop, play
 from edge.progress import progress
-from edge.recordings.recording import Recording
 from edge.recordings.video import URFD_NAME, open_video
+from training.labels import rows_of
 from training.suites.baseline import BaselineRule
+from training.suites.counts import Counts, count
 
 FPS = 30
-FOUND_WITHIN_S = 1.5
+THINNED_BY = 3
 # The clips end just after landing, so the last frame goes on: as it is to find the fall, and under fresh
 # noise to reach the alarm.
-HELD_S, CONTINUED_S = 3.0, 25.0
+HELD_S, CONTINUED_S = 3.0, 90.0
 NOISE_M, NOISE_PER_M2, HOLES, COLOUR_NOISE_LEVELS = 0.005, 0.0015, 0.02, 3.0
 LYING = 1
 
@@ -33,22 +32,24 @@ class ClipResult:
     landed_s: float | None
     falls_s: list[float]
     baseline_s: list[float]
-    alarmed: bool | None
 
 
 @dataclass(frozen=True)
-class Counts:
-    falls: int
-    falls_found: int
-    daily: int
-    daily_flagged: int
+class Ending:
+    name: str
+    alarmed: bool
 
 
 @dataclass(frozen=True)
 class UrfdScores(Counts):
-    falls_alarmed: int
     baseline: Counts | None
+    mirrored: Counts
+    at_10_fps: Counts
+    baseline_at_10_fps: Counts | None
     clips: list[ClipResult]
+    falls_alarmed: int
+    daily_alarmed: list[str]
+    """Right for those that end on the floor. The set's labels do not tell the floor from a bed."""
 
 
 def evaluate_urfd(folder: Path, models: Path, use: Use) -> UrfdScores:
@@ -64,49 +65,58 @@ def evaluate_urfd(folder: Path, models: Path, use: Use) -> UrfdScores:
         raise FallwatchError(
             f"{folder}: urfall-cam0-falls.csv is missing, or has no landing for {unlabelled[0]}."
         )
-    clips = [
-        _run(name, open_video(path), landings_s.get(name), models, use)
-        for name, path in progress(zip(names, videos, strict=True), "Scoring clips", len(videos))
-    ]
-    baseline = _count(clips, [clip.baseline_s for clip in clips]) if use.includes(Use.DEPTH) else None
-    ours = _count(clips, [clip.falls_s for clip in clips])
+    tries: tuple[list[ClipResult], ...] = ([], [], [])
+    endings = []
+    for name, path in progress(zip(names, videos, strict=True), "Scoring clips", len(videos)):
+        recording = open_video(path)
+        frames = list(recording.frames(use))
+        thinned = [frame for frame in frames if round(frame.t * FPS) % THINNED_BY == 0]
+        for results, each in zip(tries, (frames, list(map(_mirrored, frames)), thinned), strict=True):
+            results.append(_run(name, Loop(recording.calibration, models, use), each, landings_s.get(name)))
+        steps = play(Loop(recording.calibration, models, use), continued(frames, CONTINUED_S, noise_seed=0))
+        endings.append(Ending(name, any(e.what is Happening.ALARM for step in steps for e in step.events)))
+    plain, mirrored, thin = tries
+    has_depth = use.includes(Use.DEPTH)
     return UrfdScores(
-        **vars(ours), falls_alarmed=sum(bool(c.alarmed) for c in clips), baseline=baseline, clips=clips
+        **vars(_count(plain)),
+        baseline=_count(plain, of_baseline=True) if has_depth else None,
+        mirrored=_count(mirrored),
+        at_10_fps=_count(thin),
+        baseline_at_10_fps=_count(thin, of_baseline=True) if has_depth else None,
+        clips=plain,
+        falls_alarmed=sum(each.alarmed for each in endings if each.name in landings_s),
+        daily_alarmed=[each.name for each in endings if each.alarmed and each.name not in landings_s],
     )
 
 
-def is_found(landed_s: float, fired_s: list[float]) -> bool:
-    return any(abs(t - landed_s) <= FOUND_WITHIN_S for t in fired_s)
+def _count(clips: list[ClipResult], of_baseline: bool = False) -> Counts:
+    return count(
+        ([] if clip.landed_s is None else [clip.landed_s], clip.baseline_s if of_baseline else clip.falls_s)
+        for clip in clips
+    )
 
 
-def _count(clips: list[ClipResult], fired_s: list[list[float]]) -> Counts:
-    results = list(zip((clip.landed_s for clip in clips), fired_s, strict=True))
-    found = [is_found(at_s, times) for at_s, times in results if at_s is not None]
-    flagged = [bool(times) for at_s, times in results if at_s is None]
-    return Counts(len(found), sum(found), len(flagged), sum(flagged))
-
-
-def _run(name: str, recording: Recording, landed_s: float | None, models: Path, use: Use) -> ClipResult:
-    frames = list(recording.frames(use))
-    loop, rule = Loop(recording.calibration, models, use), BaselineRule()
-    falls_s, baseline_s = [], []
+def _run(name: str, loop: Loop, frames: list[Frame], landed_s: float | None) -> ClipResult:
+    rule, falls_s, baseline_s = BaselineRule(), [], []
     for step in play(loop, continued(frames, HELD_S)):
         falls_s += [round(event.t, 2) for event in step.events if event.what is Happening.FALL]
         if isinstance(step.frame, DepthFrame) and rule.fires(step.frame.t, loop.detector.observer.people):
             baseline_s.append(round(step.frame.t, 2))
-    alarmed = None
-    if landed_s is not None:
-        steps = play(Loop(recording.calibration, models, use), continued(frames, CONTINUED_S, noise_seed=0))
-        alarmed = any(event.what is Happening.ALARM for step in steps for event in step.events)
-    return ClipResult(name, landed_s, falls_s, baseline_s[:1], alarmed)
+    return ClipResult(name, landed_s, falls_s, baseline_s[:1])
+
+
+def _mirrored(frame: Frame) -> Frame:
+    if isinstance(frame, DepthFrame):
+        return replace(frame, depth_mm=frame.depth_mm[:, ::-1].copy())
+    return replace(frame, bgr=frame.bgr[:, ::-1].copy())
 
 
 def continued(frames: list[Frame], seconds: float, noise_seed: int | None = None) -> Iterator[Frame]:
-    """The frames, and then each camera's last one again and again."""
+    """The frames, and then each camera's last one again and again, ten times a second."""
     yield from frames
     rng = np.random.default_rng(noise_seed)
     last = {type(frame): frame for frame in frames}.values()
-    for step in range(1, round(seconds * FPS) + 1):
+    for step in range(THINNED_BY, round(seconds * FPS) + 1, THINNED_BY):
         for frame in last:
             yield replace(frame if noise_seed is None else _noisy(frame, rng), t=frame.t + step / FPS)
 
@@ -125,20 +135,11 @@ def _landings_s(paths: Iterable[Path]) -> dict[str, float]:
     """Each fall's first frame that is labelled as lying."""
     landings_s: dict[str, float] = {}
     for path in paths:
-        try:
-            lines = path.read_text(encoding="utf-8-sig").splitlines()
-        except UnicodeDecodeError as error:
-            raise FallwatchError(f"{path}: not UTF-8 text; save it as UTF-8.") from error
-        # No cell holds a separator, so a spreadsheet's semicolons and tabs can all be read as commas.
-        for number, row in enumerate(
-            csv.reader((re.sub("[;\t]", ",", line) for line in lines), skipinitialspace=True), 1
-        ):
-            cells = [cell.strip().lower() for cell in row]
-            is_heading = not landings_s and not any(character.isdigit() for character in "".join(cells))
-            if is_heading or not any(cells):
-                continue
+        for number, cells in rows_of(path):
+            if not landings_s and not any(character.isdigit() for character in "".join(cells)):
+                continue  # a heading
             try:
-                name, t, is_lying = cells[0], (float(cells[1]) - 1) / FPS, float(cells[2]) == LYING
+                name, t, is_lying = cells[0].lower(), (float(cells[1]) - 1) / FPS, float(cells[2]) == LYING
             except (ValueError, IndexError) as error:
                 raise FallwatchError(f"{path}, line {number}: expected clip,frame,label.") from error
             if is_lying:

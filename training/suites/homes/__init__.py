@@ -1,0 +1,1 @@
+"""Simulated homes, streamed through the shipped loop."""
