@@ -1,6 +1,7 @@
 """How every numba kernel is compiled."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
@@ -17,5 +18,7 @@ _FAST_MATH = {"nsz", "arcp", "contract", "reassoc", "afn"}
 
 
 def kernel(function: _Function) -> _Function:
-    compile_ = numba.njit(cache=True, nogil=True, error_model="numpy", fastmath=_FAST_MATH)
-    return cast(_Function, compile_(function))
+    compiled = numba.njit(nogil=True, error_model="numpy", fastmath=_FAST_MATH)(function)
+    with suppress(RuntimeError):  # with nowhere to keep it, it is compiled at each start
+        compiled.enable_caching()
+    return cast(_Function, compiled)

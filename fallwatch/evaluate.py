@@ -85,7 +85,7 @@ def report_homes(
     (least, most), (fewest, worst) = scores.alarmed_interval, scores.false_alarms_a_day_interval
     print(f"{scores.falls_alarmed} of {scores.falls} falls alarmed: {least:.1%} to {most:.1%}, at 95%.")
     print(
-        f"{scores.false_alarms} false alarms and {scores.false_checks} false checks in {scores.hours:.1f} hours:"
+        f"{scores.false_alarms} false alarms and {scores.false_checks} false checks in {scores.hours:.1f} h:"
     )
     print(f"{fewest:.1f} to {worst:.1f} false alarms in 24 such hours, exercises and children apart.")
 

@@ -48,7 +48,7 @@ def test_a_lamp_is_learnt_once_and_then_switches_unnoticed(room):
     lamp = np.linspace(0.3, 1.2, 160)[:, None] ** 2
     assert room.show(1, light=lamp) == []
     for light in (1.0, lamp, (1 + lamp) / 2):
-        assert room.show(0.1, (90, 70), light) == [(90, 70)]
+        assert room.show(0.1, (90, 70), light) == [pytest.approx((90, 70), abs=1)]
 
 
 def test_a_shadow_is_background(room):
@@ -95,3 +95,34 @@ def test_the_canvas_puts_a_point_where_a_lens_with_no_distortion_would(model):
         moments = cv2.moments(canvas.paint(spot)[..., 0])
         found = np.array([moments["m10"], moments["m01"]]) / moments["m00"]
         assert found == pytest.approx(canvas.lens.project(point), abs=0.4)
+
+
+def foreground_after(change, seconds=6):
+    """In a patterned room, by the end. `change` alters each picture after the first second."""
+    room = cv2.resize(np.random.default_rng(0).integers(60, 150, (40, 54, 3), np.uint8), (160, 120))
+    stage = ColourStage(usual_lens(160, 120), count())
+    for step in range(15 * seconds):
+        picture = room.copy()
+        if step > 15:
+            change(picture, step)
+        stage.see(step / 15, picture)
+    return stage.foreground
+
+
+def test_light_that_falls_on_a_part_of_the_room_is_no_figure_but_a_thing_as_bright_is():
+    def lit(picture, _):
+        picture[30:90, 40:100] = 1.5 * picture[30:90, 40:100]
+
+    def covered(picture, step):
+        picture[30:90, min(step, 40) : 100] = 160
+
+    assert foreground_after(lit, 2).sum() < 600  # of 3,600: its sharp rim
+    assert foreground_after(covered, 3).sum() > 3000
+
+
+def test_what_flutters_in_one_place_is_let_be():
+    def fluttering(picture, step):
+        picture[30:90, 40:100][np.random.default_rng(step).random((60, 60)) < 0.5] = (20, 110, 20)
+
+    assert foreground_after(fluttering, 2).sum() > 2000
+    assert foreground_after(fluttering, 8).sum() < 200

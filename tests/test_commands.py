@@ -95,7 +95,7 @@ def test_the_skeleton_suite_measures_the_error(run, tmp_path):
     assert "a1_s1_t1_depth.mat" in run("evaluate", "skeleton", tmp_path).stderr
 
 
-@pytest.mark.parametrize("suite", ["urfd", "skeleton"])
+@pytest.mark.parametrize("suite", ["urfd", "skeleton", "smartfall", "segmentation", "recordings"])
 def test_a_folder_without_the_data_is_named(run, suite, tmp_path):
     for folder in (tmp_path, tmp_path / "absent"):
         result = run("evaluate", suite, folder)

@@ -4,7 +4,9 @@ import cv2
 import numpy as np
 
 from edge.colour.eigenbackground import Eigenbackground
+from edge.colour.flicker import Flicker
 from edge.colour.ghosts import find_ghosts
+from edge.colour.light import LocalLight
 from edge.colour.likelihood import MAX_SIGMA, MIN_SIGMA, differences, log_likelihood
 from edge.kernels import Array, kernel
 
@@ -30,6 +32,8 @@ class Segmenter:
         self._model = Eigenbackground(self._picture.ravel())
         self._variance = np.repeat(MIN_SIGMA[:, None] ** 2, covered.size, 1)
         self._people = self.mask.copy()
+        self._light, self._flicker = LocalLight(covered.shape), Flicker(covered.shape)
+        self._heed: Array = covered.astype(np.float32)
         self._since_learning_s = self._since_snapshot_s = 0.0
 
     @property
@@ -51,10 +55,12 @@ class Segmenter:
     def learn(self, people: Array, down: Array, elapsed_s: float) -> None:
         """Take in the last picture, but for the mask `people`. Nothing in the mask `down` is a ghost."""
         self._people = people
+        self._flicker.see(self._is_odd, elapsed_s)
         self._since_learning_s += elapsed_s
         self._since_snapshot_s += elapsed_s
         if self._since_learning_s < LEARN_EVERY_S:
             return
+        self._heed = self._covered * self._flicker.heed(down)
         busy = cv2.dilate(people, _MARGIN)
         _learn(
             self._model.mean.reshape(3, -1),
@@ -84,9 +90,11 @@ class Segmenter:
 
     def _compare(self, trusted: Array) -> None:
         self._background = self._model.reconstruct(self._picture.ravel(), trusted).reshape(3, -1)
-        self._difference = differences(self._picture, self._background)
+        relit = self._light.relit(self._background, self._picture, self.mask)
+        self._difference = differences(self._picture, relit)
         fit = log_likelihood(self._difference, self._variance).reshape(trusted.shape)
-        self.mask = cleaned(fit * self._covered)
+        self._is_odd = fit < FOREGROUND_BELOW
+        self.mask = cleaned(fit * self._heed)
 
     def _snapshot(self, hidden: Array) -> None:
         self._model.remember(np.where(hidden.ravel(), self._background, self._picture).ravel())

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
+from edge.worker import log_without_text
 from fallwatch.naming import HOST_PREFIX, new_host
 from fallwatch.system import places, updating
 from fallwatch.system.places import text_of, write
@@ -24,8 +25,9 @@ def boot() -> None:
     for part in parts:
         try:
             part(told)
-        except (OSError, subprocess.CalledProcessError) as error:
-            reason = getattr(error, "strerror", "a command failed")
+        except Exception as error:
+            log_without_text(part.__name__, error)
+            reason = getattr(error, "strerror", "see its log")
             told.problems.append(
                 f"The hub could not set up its {part.__name__[1:].replace('_', ' ')}: {reason}."
             )

@@ -43,7 +43,7 @@ def update() -> None:
         bundle.unlink(missing_ok=True)
     _wait_for_calm("The update is installed, and waits for the alarm to end.")
     _tell("The update is installed, and the hub is restarting to try it.")
-    subprocess.run(["systemctl", "reboot"], check=True)
+    subprocess.run(["systemctl", "--no-block", "start", "reboot.target"], check=True)
 
 
 def _install(bundle: Path) -> None:

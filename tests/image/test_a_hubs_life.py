@@ -84,6 +84,7 @@ def test_the_system_is_read_only_watched_and_names_no_server(machine):
     assert int(machine.shell("df -BG --output=size /data | tr -dc 0-9")) >= 5
     assert machine.shell("cat /sys/class/watchdog/watchdog0/state") == "active"
     assert "Secure boot enabled" in machine.shell("journalctl -k")
+    assert "it is claimed" in machine.shell("fallwatch claim")
     assert machine.shell("systemctl --failed --no-legend") == ""
     assert machine.shell("diff -rq -x .rum /var/cache/fallwatch /usr/lib/fallwatch/kernels") == ""
     assert "ntp.org" not in machine.shell("timedatectl show-timesync --all")

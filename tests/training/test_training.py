@@ -11,10 +11,12 @@ from edge.depth.crop import CROP_SHAPE
 from edge.detection.classifier import Classifier
 from edge.detection.features import METHODS, VALUES_PER_STEP
 from edge.inference import Model
+from edge.recordings.mcap_writer import write_mcap
 from edge.timeline import STEPS
 from simulator.baking.repertoire import ACTS, bake
 from simulator.body import clearance_m, is_on_floor
 from tests.bvh import write_bvh
+from tests.scenes import shoot
 from training import classifiers, pose_data, pose_training, train
 from training.pose_net import PoseNet, Shipped
 
@@ -81,3 +83,16 @@ def test_train_makes_models_that_load_and_a_second_run_makes_the_same(run, tmp_p
     assert json.loads((tmp_path / "first/pose.json").read_text())["scores"]["up_mean_mm"] < 250
     assert json.loads((tmp_path / "first/skeleton.json").read_text())["data"]["motion_capture_takes"] == 1
     assert run("demo", "--fast", "--models", tmp_path / "first").returncode == 0
+
+    take, command = shoot("trip-walking"), ("train", tmp_path / "own", "--quick", "--work", tmp_path / "work")
+    write_mcap(tmp_path / "fall.mcap", take.recording)
+    command += ("--motions", tmp_path, "--recordings", tmp_path)
+    (tmp_path / "labels.csv").write_text("\nfall.mcap,fall\n")
+    assert "labels.csv, line 2" in run(*command).stderr
+    (tmp_path / "labels.csv").write_text(f"fall.mcap,fall,{take.truth.falls[0].landed_s}\n")
+    assert run(*command).returncode == 0
+    before, after = (
+        json.loads((tmp_path / out / "skeleton.json").read_text())["data"] for out in ("first", "own")
+    )
+    assert after["recordings"] == 1 and after["fall_windows"] > before["fall_windows"]
+    assert run("evaluate", "recordings", tmp_path, "--models", tmp_path / "own").returncode == 0

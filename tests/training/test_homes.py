@@ -1,0 +1,33 @@
+"""A short slice of `evaluate homes`."""
+
+import json
+from dataclasses import replace
+from itertools import islice
+
+import pytest
+
+from training.suites.homes.streaming import SCENARIOS, stage
+
+
+@pytest.mark.parametrize("scenario", SCENARIOS)
+def test_every_scenario_can_be_staged_and_filmed_from_end_to_end(scenario):
+    shoot = stage(scenario, 0, 0).shoot
+    slow = replace(shoot, depth_fps=0.1, colour_fps=0.1)
+    assert len(list(islice(slow.frames(), 200))) >= 20
+
+
+def test_a_slice_alarms_on_falls_is_quiet_by_day_and_is_not_run_twice(run, tmp_path):
+    only = [
+        f"--only={name}" for name in ("wall-slide", "in-the-dark", "with-a-walker", "dog", "Sleeps-On-Sofa")
+    ]
+    command = ("evaluate", "homes", "--falls", 2, "--hours", 0.1, "--work", tmp_path, "--json", *only)
+    scores = json.loads(run(*command).stdout)
+    assert [scores[key] for key in ("falls", "falls_alarmed", "false_alarms")] == [6, 6, 0]
+    assert scores["hours"] == pytest.approx(1 / 6)
+    assert scores["alarmed_interval"] == pytest.approx([0.54, 1], abs=0.01)
+    assert scores["false_alarms_a_day_interval"] == pytest.approx([0, 3.689 * 24 * 6], rel=0.01)
+    assert scores["scenarios"]["in-the-dark"]["methods"]["colour"]["falls_alarmed"] == 0
+    made = {path: path.stat().st_mtime_ns for path in tmp_path.rglob("*.npz")}
+    assert json.loads(run(*command).stdout) == scores
+    assert len(made) == 8 and made == {path: path.stat().st_mtime_ns for path in made}
+    assert "choose among wall-slide" in run("evaluate", "homes", "--only", "cat").stderr
