@@ -14,6 +14,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from edge.kernels import Array
 
 MAX_SIDE_PX = 4096
+SAME_FLOOR_DEG, SAME_FLOOR_M = 3.0, 0.08
 
 Vector = tuple[float, float, float]
 Side = Annotated[int, Field(ge=1, le=MAX_SIDE_PX)]
@@ -139,6 +140,14 @@ class Floor(Record):
 
     def turn_deg(self, other: "Floor") -> float:
         return float(np.degrees(np.arccos(np.clip(np.dot(self.up, other.up), -1, 1))))
+
+    def is_like(self, other: "Floor | None") -> bool:
+        """As like as two measurements from one mounting are."""
+        return bool(
+            other
+            and self.turn_deg(other) < SAME_FLOOR_DEG
+            and abs(self.camera_height_m - other.camera_height_m) < SAME_FLOOR_M
+        )
 
     @property
     def camera_pose(self) -> Pose:

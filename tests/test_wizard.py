@@ -1,6 +1,7 @@
 """The wizard's rules. tests/system/test_pages.py goes through all of it in a browser."""
 
 import json
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -12,6 +13,7 @@ from edge.geometry import Floor
 from edge.troubles import Trouble
 from fallwatch.setup import finding, measuring
 from fallwatch.setup.wizard import Step
+from simulator.depth_camera import DepthCamera
 from simulator.puppet import SOFA_M, Act
 from tests.devices import wait_for
 from tests.site import BUZZER_PIN, CAMERA_PASSWORD, a_home
@@ -115,6 +117,20 @@ def test_a_camera_that_was_moved_belongs_where_it_is_once_the_room_is_set_up_aga
     assert Trouble.DEPTH_MOVED not in home.hub.glance.troubles
     assert home.hub.calibration.colour_pose is None
     wait_for(lambda: {"trouble": "depth_moved"} in [event.detail for event in home.events])
+
+
+def test_advice_follows_a_camera_that_is_being_aimed_and_a_walk_from_there_is_not_accepted(home):
+    carer, scene = home.signed_in(), home.puppet.scene
+    home.site.steward.recalibrate(scene.calibration, None, "it", "the test")
+    wait_for(lambda: carer.get("/setup/advice").json()["depth"][0])
+    steep = Floor(up=(0, -np.cos(1.0), -np.sin(1.0)), camera_height_m=1.4)
+    home.cameras._depth = DepthCamera(
+        replace(scene, floor=steep), np.random.default_rng(2), home.cameras._depth.lens
+    )
+    wait_for(lambda: "1.4 m up" in carer.get("/setup/advice").json()["depth"][1])
+    assert carer.get("/setup/advice").json()["depth"][0] is False
+    home.site.wizard.note(solved=scene.calibration.model_copy(update={"floor": steep}))
+    assert "empty room again" in carer.post("/setup/walk", data={"how": "accept"}).text
 
 
 def test_another_colour_camera_voids_the_walk_and_a_new_password_does_not(home):

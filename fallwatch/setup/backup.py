@@ -12,7 +12,7 @@ from edge.geometry import Record
 from edge.troubles import Trouble
 from fallwatch.setup.finding import sound_devices
 from fallwatch.setup.steward import Steward
-from fallwatch.setup.wizard import MEASURED, Step, Wizard, is_same_floor
+from fallwatch.setup.wizard import MEASURED, Step, Wizard
 
 # Named one by one, so that a secret which is added to the settings stays out until someone has thought.
 # A network camera's address can hold its password.
@@ -45,7 +45,7 @@ def restore(data: bytes, hub: Hub, steward: Steward, wizard: Wizard, by: str) ->
         changes["colour"] = colour
     calibration, stage = backup.calibration, hub.loop.detector.observer.depth
     seen = stage.view.floor if stage and stage.view else None
-    is_elsewhere = calibration.floor and seen and not is_same_floor(calibration.floor, seen)
+    is_elsewhere = calibration.floor and seen and not seen.is_like(calibration.floor)
     with steward.lock:
         wizard.change_cameras(changes, by, "the settings, from a backup")
         if is_elsewhere or Trouble.DEPTH_MOVED in hub.glance.troubles:

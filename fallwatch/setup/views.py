@@ -6,6 +6,7 @@ import numpy as np
 from calibration.room import CELL_M, cells_in_view
 from edge.calibration import Calibration
 from edge.colour.stage import DARK_LEVEL
+from edge.depth.floor import find_floor
 from edge.depth.hiding import LYING_M
 from edge.depth.stage import DepthStage
 from edge.detection.match import NEAREST_M
@@ -14,6 +15,7 @@ from edge.frames import ColourFrame
 from edge.kernels import Array
 from edge.skeleton import BONES
 from edge.supervision.colour_watch import BLACK_LEVEL
+from edge.supervision.depth_watch import SAME_BELOW, depth_difference
 from edge.troubles import Trouble
 from fallwatch.drawing import INK, MAGENTA, depth_view
 
@@ -24,6 +26,17 @@ ON_FLOOR_M = 0.06
 FLOOR_TINT = (230, 160, 60)
 SEAT_M = 0.45
 FROM_ABOVE_PX = 480
+
+
+def has_been_turned(stage: DepthStage) -> bool:
+    """The stage keeps its floor and its background, and someone who is aiming the camera wants neither."""
+    if not stage.view or (background_m := stage.background_m) is None:
+        return False
+    floor = find_floor(stage.depth_m, stage.grid.rays)
+    return (
+        bool(floor and not floor.is_like(stage.view.floor))
+        or depth_difference(background_m, stage.depth_m) > SAME_BELOW
+    )
 
 
 def depth_advice(stage: DepthStage) -> tuple[bool, str]:

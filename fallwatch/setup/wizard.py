@@ -10,7 +10,7 @@ from edge.cameras import Use
 from edge.colour.canvas import usual_lens
 from edge.detection.overhead import looking_down
 from edge.errors import FallwatchError
-from edge.geometry import Floor, Lens, Record
+from edge.geometry import Lens, Record
 from edge.storage.folder import read_or_set_aside, write_record
 from edge.troubles import Trouble
 from fallwatch.setup import measuring
@@ -18,7 +18,6 @@ from fallwatch.setup.job import Job
 from fallwatch.setup.steward import Steward, saving
 from fallwatch.setup.studio import Studio
 
-SAME_FLOOR_DEG, SAME_FLOOR_M = 3.0, 0.08
 _NO_COLOUR = {"colour_lens": None, "colour_pose": None, "colour_delay_s": 0.0}
 
 
@@ -45,15 +44,6 @@ class Progress(Record):
     """The colour camera's, if an installer has measured it."""
 
 
-def is_same_floor(one: Floor | None, other: Floor | None) -> bool:
-    return bool(
-        one
-        and other
-        and one.turn_deg(other) < SAME_FLOOR_DEG
-        and abs(one.camera_height_m - other.camera_height_m) < SAME_FLOOR_M
-    )
-
-
 class Wizard:
     def __init__(self, hub: Hub, steward: Steward) -> None:
         self.studio = Studio(hub)
@@ -64,6 +54,10 @@ class Wizard:
     @property
     def known(self) -> Calibration:
         return self.progress.draft or self._hub.calibration
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self.job and self.job.is_running)
 
     @property
     def steps(self) -> list[Step]:
@@ -131,7 +125,7 @@ class Wizard:
         with self._steward.lock:
             old, troubles = self._hub.calibration, self._hub.glance.troubles
             if found.floor:
-                is_in_place = is_same_floor(old.floor, found.floor) and Trouble.DEPTH_MOVED not in troubles
+                is_in_place = found.floor.is_like(old.floor) and Trouble.DEPTH_MOVED not in troubles
             else:
                 is_in_place = old.colour_pose == found.colour_pose and Trouble.COLOUR_MOVED not in troubles
             if not (found.floor or found.colour_pose):
@@ -160,6 +154,9 @@ class Wizard:
             solved = self.progress.solved
             if not solved:
                 raise FallwatchError("There is no walk to accept; walk again.")
+            has_moved = not self.progress.draft and Trouble.DEPTH_MOVED in self._hub.glance.troubles
+            if has_moved or not (solved.floor and solved.floor.is_like(self.known.floor)):
+                raise FallwatchError("The depth camera has been moved; show the hub the empty room again.")
             whole = solved.model_copy(update={"zones": self.known.zones, "plan": self.known.plan})
             if whole.zones is None:  # without them, the colour camera would take a sleeper for a casualty
                 self.note({Step.WALK}, draft=whole, solved=None)

@@ -36,7 +36,7 @@ def update() -> None:
         _tell("The update is being checked and installed. The hub goes on watching.")
         _mark_proven()
         _install(bundle)
-    except (FallwatchError, OSError) as error:
+    except (FallwatchError, OSError, subprocess.CalledProcessError) as error:
         _tell(f"The update was refused, and nothing has changed: {getattr(error, 'strerror', error)}.")
         return
     finally:

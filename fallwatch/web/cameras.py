@@ -11,6 +11,7 @@ from fastapi.responses import JSONResponse, Response
 
 from calibration.chessboard import parse_board
 from calibration.lens_files import check_lens_suits, read_lens
+from edge.calibration import Calibration
 from edge.cameras import DepthModel, Use
 from edge.errors import FallwatchError
 from edge.frames import ColourFrame
@@ -97,8 +98,10 @@ def finish_cameras(visit: Visiting) -> Response:
 
 @router.get("/advice")
 def advice(visit: Visiting) -> Response:
-    studio, answers = visit.wizard.studio, {}
-    with studio.watcher(visit.wizard.known.model_copy(update={"floor": None})) as watcher:
+    wizard, studio, answers = visit.wizard, visit.wizard.studio, {}
+    with studio.watcher(Calibration()) as watcher:
+        if (stage := watcher.observer.depth) and views.has_been_turned(stage) and not wizard.is_busy:
+            studio.begin(Calibration())
         for camera, feed in visit.hub.rig.feeds.items():
             frame, stage = studio.latest(camera), watcher.observer.depth
             if isinstance(frame, ColourFrame):
