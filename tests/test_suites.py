@@ -39,6 +39,7 @@ def test_recordings_are_scored_against_their_labels(run, recordings):
     [
         '"Zoë, falling.mcap",fall,2.5\nwalk.mcap,daily',
         "\ufeffRecording;Label;Seconds\r\n\r\nZoë, falling.mcap ; FALL ; 2,5\r\nWALK.MCAP;Daily;\r\n;;\r\n",
+        'seconds,note,recording,label\n2.5,,"Zoë, falling.mcap",fall\n,a note,walk.mcap,daily',
         "Zoë, falling.mcap\tfall\t2.5\ta note\nwalk.mcap\tdaily\nwalk.mcap\tdaily\n",
     ],
 )

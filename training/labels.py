@@ -10,6 +10,7 @@ from pathlib import Path
 from edge.errors import FallwatchError
 
 NAME = "labels.csv"
+COLUMNS = ("recording", "label", "seconds")
 MAX_BYTES = 20_000_000
 
 
@@ -45,10 +46,12 @@ def labelled_in(folder: Path) -> list[Labelled]:
     if not path:
         raise FallwatchError(f"{folder}: no {NAME} here; write one, with lines of recording,fall,SECONDS.")
     found: dict[Path, list[float]] = {}
+    places = [0, 1, 2]
     for index, (number, cells) in enumerate(rows_of(path)):
-        name, label, seconds, *_ = [*cells, "", ""]
-        if index == 0 and label.lower() == "label":
+        if index == 0 and set(heading := [cell.lower() for cell in cells]) >= set(COLUMNS[:2]):
+            places = [heading.index(column) if column in heading else len(heading) for column in COLUMNS]
             continue
+        name, label, seconds = ("".join(cells[place : place + 1]) for place in places)
         try:
             recording = _recording(folder, name)
             landings_s = _landings_s(label.lower(), seconds)
