@@ -1,6 +1,7 @@
 """One hub, from flashing on. Each test goes on from where the last left it."""
 
 import json
+import os
 import random
 import re
 import subprocess
@@ -244,13 +245,12 @@ def test_with_no_screen_its_text_file_gives_the_name_and_a_new_claim_code_and_ss
 def test_the_service_that_the_image_installed_can_be_removed():
     subprocess.run(["cp", "-al", BUILD / "root", tree := BUILD / "removed"], check=True)
     try:
+        units = ("fallwatch.service", "multi-user.target.wants/fallwatch.service")
+        installed = ["opt/fallwatch", "usr/local/bin/fallwatch", "etc/udev/rules.d/99-fallwatch.rules"]
+        installed += [f"etc/systemd/system/{unit}" for unit in units]
+        assert all(os.path.lexists(tree / path) for path in installed)
         (tree / "service.sh").write_bytes((SCRIPTS.parent / "service.sh").read_bytes())
         subprocess.run(["chroot", tree, "sh", "/service.sh", "remove"], check=True)
-        left = {
-            path.name
-            for folder in ("etc", "opt", "usr/local")
-            for path in (tree / folder).rglob("*fallwatch*")
-        }
+        assert not any(os.path.lexists(tree / path) for path in installed)
     finally:
         subprocess.run(["rm", "-rf", tree], check=True)
-    assert not left & {"fallwatch", "fallwatch.service", "99-fallwatch.rules"}
