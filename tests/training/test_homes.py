@@ -18,7 +18,8 @@ def test_every_scenario_can_be_staged_and_filmed_from_end_to_end(scenario):
 
 def test_a_slice_alarms_on_falls_is_quiet_by_day_and_is_not_run_twice(run, tmp_path):
     only = [
-        f"--only={name}" for name in ("wall-slide", "in-the-dark", "with-a-walker", "dog", "Sleeps-On-Sofa")
+        f"--only={name}"
+        for name in ("wall-slide", "in-the-dark", "with-a-walker", "television", "Sleeps-On-Sofa")
     ]
     command = ("evaluate", "homes", "--falls", 2, "--hours", 0.1, "--work", tmp_path, "--json", *only)
     scores = json.loads(run(*command).stdout)

@@ -27,7 +27,9 @@ def test_an_exported_classifier_agrees_with_scikit_learn(method, tmp_path):
     labels = rng.integers(2, size=400)
     inputs = (rng.normal(size=(400, method.size)) + labels[:, None] * 0.3).astype(np.float32)
     model = classifiers.fit(
-        method, classifiers.Windows(*np.zeros((2, 300)), labels[:300], inputs[:300], np.zeros(1)), 0
+        method,
+        classifiers.Windows(*np.zeros((2, 300)), labels[:300], inputs[:300], np.zeros(1), np.zeros(300)),
+        0,
     )
     classifiers.export(method, model, tmp_path / f"{method.name}.onnx")
     exported, edges = (
