@@ -1,1 +1,1 @@
-"""What the hub keeps on its disk. docs/storage.md describes each file."""
+"""What the hub keeps on its disk. docs/formats.md describes each file."""
