@@ -62,17 +62,16 @@ class Loop:
     def recalibrate(self, calibration: Calibration, empty_room: Memory | None) -> None:
         """With the `empty_room`, the cameras belong where they are now, and start from its backgrounds."""
         observer, down = self.detector.observer, self.alarm.roll.casualties
-        before, memory = observer.calibration, observer.memory(down)
+        before = observer.calibration
         self.supervisor.recalibrate(calibration, are_in_place=empty_room is not None)
         observer.calibration = self.supervisor.calibration
-        if (before.floor, before.colour_lens) == (
-            calibration.floor,
-            calibration.colour_lens,
-        ) and not empty_room:
+        has_new_lens = before.colour_lens != calibration.colour_lens
+        if not (empty_room or has_new_lens or before.floor != calibration.floor):
             return
+        memory = observer.memory(down)
         if empty_room and not down:
             memory = empty_room
-        elif before.colour_lens != calibration.colour_lens:
+        elif has_new_lens:
             memory.bgr = None
         observer.recall(memory, down)
         observer.start_afresh(Use.DEPTH)

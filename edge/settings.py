@@ -191,8 +191,12 @@ class Settings(Record):
         return self
 
     @property
+    def has_depth(self) -> bool:
+        return self.depth.camera is not DepthModel.NONE
+
+    @property
     def cameras(self) -> Use | None:
-        if self.depth.camera is DepthModel.NONE:
+        if not self.has_depth:
             return Use.COLOUR if self.colour else None
         return Use.BOTH if self.colour else Use.DEPTH
 

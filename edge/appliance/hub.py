@@ -95,7 +95,7 @@ class Hub:
             loop.faults = merged(parts)
             commands, self._commands = self.panel.presses() + self.control.commands() + self._commands, []
             events += self._notes + loop.step(t, None, commands) + self.viewing.step(t)
-            self.panel.show(replace(loop.signals, is_viewed=self.viewing.left_s(t) > 0), t)
+            self.panel.show(replace(loop.signals, is_viewed=self.viewing.is_on(t)), t)
 
             self._notes = []
             self.glance = self.glance.next(

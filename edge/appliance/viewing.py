@@ -13,16 +13,16 @@ class Viewing:
         self._viewers: set[str] = set()
         self._events: list[Event] = []
 
-    def left_s(self, t: float) -> float:
-        return max(0.0, self._ends_s - t)
+    def is_on(self, t: float) -> bool:
+        return t < self._ends_s
 
     def is_open_to(self, by: str, t: float) -> bool:
         """Each viewer asks for themselves, so that the journal names them all."""
-        return t < self._ends_s and by in self._viewers
+        return self.is_on(t) and by in self._viewers
 
     def begin(self, by: str, t: float) -> None:
         if not self.is_open_to(by, t):
-            self._ends_s = self._ends_s if t < self._ends_s else t + LONGEST_S
+            self._ends_s = self._ends_s if self.is_on(t) else t + LONGEST_S
             self._viewers = self._viewers | {by}
             self._events.append(Event(t, Happening.VIEWING, {"by": by}))
 
@@ -31,7 +31,7 @@ class Viewing:
 
     def step(self, t: float) -> list[Event]:
         events, self._events = self._events, []
-        if self._viewers and t >= self._ends_s:
+        if self._viewers and not self.is_on(t):
             self._viewers = set()
             events.append(Event(t, Happening.VIEWING_ENDED))
         return events

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Self
 
-from edge.cameras import DepthModel, Use
+from edge.cameras import Use
 from edge.frames import Frame, camera_of
 from edge.sensors.colour_feed import ColourFeed
 from edge.sensors.depth_feed import DepthFeed
@@ -53,7 +53,7 @@ class Rig:
 
     def _make(self, cameras: set[Use]) -> dict[Use, Feed]:
         feeds, settings = {}, self._settings
-        if Use.DEPTH in cameras and settings.depth.camera is not DepthModel.NONE:
+        if Use.DEPTH in cameras and settings.has_depth:
             feeds[Use.DEPTH] = self.makers.depth(settings.depth, self._arrived)
         if Use.COLOUR in cameras and settings.colour:
             feeds[Use.COLOUR] = self.makers.colour(settings.colour, self._arrived)

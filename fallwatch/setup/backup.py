@@ -51,8 +51,9 @@ def restore(data: bytes, hub: Hub, steward: Steward, wizard: Wizard, by: str) ->
         if is_elsewhere or Trouble.DEPTH_MOVED in hub.glance.troubles:
             return False
         steward.recalibrate(calibration, None, "the calibration, from a backup", by)
-        holds = {Step.ROOM: calibration.zones is not None, Step.WALK: calibration.colour_pose}
-        done = {step for step in MEASURED if holds.get(step, holds[Step.ROOM])}
+        done = {Step.ROOM, Step.ZONES} if calibration.zones is not None else set()
+        if calibration.colour_pose:
+            done.add(Step.WALK)
         wizard.note(done, MEASURED | {Step.TEST}, draft=None, solved=None)
     return True
 

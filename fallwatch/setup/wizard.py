@@ -86,12 +86,9 @@ class Wizard:
             before = self._hub.settings
             self._steward.change(changes, what, by)
             after, calibration = self._hub.settings, self._hub.calibration
-            had_depth, has_depth = (
-                bool(s.cameras and s.cameras.includes(Use.DEPTH)) for s in (before, after)
-            )
             sources = [each.colour and (each.colour.url, each.colour.device) for each in (before, after)]
             is_colour_gone = sources[0] is not None and sources[0] != sources[1]
-            if had_depth != has_depth or (is_colour_gone and not has_depth):
+            if before.has_depth != after.has_depth or (is_colour_gone and not after.has_depth):
                 calibration = Calibration()
                 self.note(undone=MEASURED, draft=None, solved=None)
             if is_colour_gone:

@@ -22,11 +22,10 @@ from fallwatch.setup.wizard import Step
 from fallwatch.web.access import RefusedError
 from fallwatch.web.carer import has_depth
 from fallwatch.web.plan import draw
-from fallwatch.web.site import Visit, Visiting, go_to
+from fallwatch.web.site import Typed, Visit, Visiting, go_to
 from fallwatch.web.steps import onward, step_page
 
 router = APIRouter(prefix="/setup")
-Typed = Annotated[str, Form()]
 
 
 @router.get("/cameras")
@@ -35,7 +34,7 @@ def cameras_page(visit: Visiting) -> Response:
     return step_page(
         visit,
         Step.CAMERAS,
-        has_depth=settings.depth.camera is not DepthModel.NONE,
+        has_depth=settings.has_depth,
         found_depth=[driver.name for driver in plugged_in()],
         lacking=[driver.name for driver in DRIVERS.values() if not find_spec(driver.library)],
         colour=settings.colour and settings.colour.place,

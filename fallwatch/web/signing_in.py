@@ -1,15 +1,12 @@
 """Claiming the hub, signing in and out, and changing the password."""
 
-from typing import Annotated
-
-from fastapi import APIRouter, Form
+from fastapi import APIRouter
 from fastapi.responses import Response
 
 from fallwatch.web.guard import COOKIE
-from fallwatch.web.site import Visit, Visiting, go_to
+from fallwatch.web.site import Typed, Visit, Visiting, go_to
 
 router = APIRouter()
-Typed = Annotated[str, Form()]
 # As long as browsers allow: nobody should be hunting for a password during an alarm.
 SIGNED_IN_S = 400 * 86_400
 

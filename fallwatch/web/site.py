@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import jinja2
-from fastapi import Depends, Request
+from fastapi import Depends, Form, Request
 from fastapi.responses import HTMLResponse, RedirectResponse
 
 from edge.appliance.hub import Hub
@@ -66,6 +66,7 @@ async def _visit(request: Request) -> Visit:
 
 
 Visiting = Annotated[Visit, Depends(_visit)]
+Typed = Annotated[str, Form()]
 
 
 def go_to(path: str) -> RedirectResponse:

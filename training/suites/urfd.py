@@ -35,12 +35,6 @@ class ClipResult:
 
 
 @dataclass(frozen=True)
-class Ending:
-    name: str
-    alarmed: bool
-
-
-@dataclass(frozen=True)
 class UrfdScores(Counts):
     baseline: Counts | None
     mirrored: Counts
@@ -66,7 +60,7 @@ def evaluate_urfd(folder: Path, models: Path, use: Use) -> UrfdScores:
             f"{folder}: urfall-cam0-falls.csv is missing, or has no landing for {unlabelled[0]}."
         )
     tries: tuple[list[ClipResult], ...] = ([], [], [])
-    endings = []
+    alarmed = []
     for name, path in progress(zip(names, videos, strict=True), "Scoring clips", len(videos)):
         recording = open_video(path)
         frames = list(recording.frames(use))
@@ -74,7 +68,8 @@ def evaluate_urfd(folder: Path, models: Path, use: Use) -> UrfdScores:
         for results, each in zip(tries, (frames, list(map(_mirrored, frames)), thinned), strict=True):
             results.append(_run(name, Loop(recording.calibration, models, use), each, landings_s.get(name)))
         steps = play(Loop(recording.calibration, models, use), continued(frames, CONTINUED_S, noise_seed=0))
-        endings.append(Ending(name, any(e.what is Happening.ALARM for step in steps for e in step.events)))
+        if any(event.what is Happening.ALARM for step in steps for event in step.events):
+            alarmed.append(name)
     plain, mirrored, thin = tries
     has_depth = use.includes(Use.DEPTH)
     return UrfdScores(
@@ -84,8 +79,8 @@ def evaluate_urfd(folder: Path, models: Path, use: Use) -> UrfdScores:
         at_10_fps=_count(thin),
         baseline_at_10_fps=_count(thin, of_baseline=True) if has_depth else None,
         clips=plain,
-        falls_alarmed=sum(each.alarmed for each in endings if each.name in landings_s),
-        daily_alarmed=[each.name for each in endings if each.alarmed and each.name not in landings_s],
+        falls_alarmed=sum(name in landings_s for name in alarmed),
+        daily_alarmed=[name for name in alarmed if name not in landings_s],
     )
 
 

@@ -23,9 +23,9 @@ USB_DEVICES = Path("/sys/bus/usb/devices")
 
 
 def open_camera(model: DepthModel, playback: Path | None) -> Iterator[Reading]:
-    error = DeviceError(Trouble.DEPTH_MISSING)
+    error, present = DeviceError(Trouble.DEPTH_MISSING), plugged_in()
     for driver in DRIVERS.values() if model is DepthModel.AUTO else [DRIVERS[model]]:
-        is_plugged_in = driver in plugged_in()
+        is_plugged_in = driver in present
         library = _import(driver)
         if library and (readings := driver.open(library, playback)):
             return readings
