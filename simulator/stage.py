@@ -24,7 +24,7 @@ class Stage:
         sizes = [len(piece.boxes) + len(piece.capsules) for piece in scene.pieces]
         self.first_body_solid, self.first_body_material = sum(sizes), len(sizes)
         self.materials = np.r_[np.repeat(np.arange(len(sizes)), sizes), len(sizes) + self.shape.parts]
-        self._first_prop_solid = len(self.materials)
+        self.first_prop_solid = len(self.materials)
         self.materials = np.r_[self.materials, len(sizes) + np.repeat(list(Part), MAX_PROP_SOLIDS)]
         self._mirror = scene.mirror
         if self._mirror:
@@ -45,7 +45,7 @@ class Stage:
         hits, body = self.room.copy(), np.zeros((0, 7)) if rig_m is None else self.shape.capsules(rig_m)
         self.caster.add_capsules(hits, body, self.first_body_solid)
         for piece, part in extras.props:
-            solid = self._first_prop_solid + part * MAX_PROP_SOLIDS
+            solid = self.first_prop_solid + part * MAX_PROP_SOLIDS
             self.caster.add_boxes(hits, piece.boxes, solid)
             self.caster.add_capsules(hits, piece.capsules, solid)
         if self._mirror:

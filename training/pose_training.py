@@ -21,15 +21,16 @@ from training.pose_net import PoseNet, Shipped
 
 BATCH = 128
 LEARNING_RATE = 4e-3
-KIND_WEIGHT = 0.08
+KIND_WEIGHT = 0.12
+# A person taken for a thing costs more than the reverse.
+KIND_COSTS = torch.tensor([1.5 if kind is Kind.DOWN else 1.0 for kind in Kind])
 CHECKPOINT_EVERY = 500
 
 
 class Examples:
     def __init__(self, shards: list[Path]) -> None:
         self.pictures, self.joints, self.kinds = (
-            torch.from_numpy(np.concatenate([_read(shard, name) for shard in shards]))
-            for name in ("pictures", "joints", "kinds")
+            torch.from_numpy(_read(shards, name)) for name in ("pictures", "joints", "kinds")
         )
 
     def __len__(self) -> int:
@@ -44,9 +45,15 @@ class Examples:
         return unpack(packed), joints, self.kinds[rows]
 
 
-def _read(shard: Path, name: str) -> np.ndarray:
-    with np.load(shard) as stored:
-        return stored[name]
+def _read(shards: list[Path], name: str) -> np.ndarray:
+    """Straight into one array, as the pictures are too many to hold twice."""
+    whole = np.zeros(0)
+    for index, shard in enumerate(shards):
+        with np.load(shard) as stored:
+            part = stored[name]
+        whole = whole if index else np.empty((len(shards), *part.shape), part.dtype)
+        whole[index] = part
+    return whole.reshape(-1, *whole.shape[2:])
 
 
 def unpack(packed: Tensor) -> Tensor:
@@ -97,7 +104,7 @@ def fit(shards: list[Path], steps: int, seed: int, checkpoint: Path) -> PoseNet:
             estimate, logits = net(pictures)
         person = kinds != Kind.THING
         loss = joint_errors_m(estimate[person], joints[person]).mean()
-        loss = loss + KIND_WEIGHT * functional.cross_entropy(logits, kinds)
+        loss = loss + KIND_WEIGHT * functional.cross_entropy(logits, kinds, KIND_COSTS)
         optimiser.zero_grad()
         loss.backward()
         optimiser.step()

@@ -64,11 +64,11 @@ def _round(
 
 
 def _dog(scene: Scene, rng: Rng) -> Callable[[float], Extras]:
-    at, size = _round(scene, rng, 5, 0.7, 110), rng.uniform(0.85, 1.15)
+    at, large = _round(scene, rng, 5, 0.7, 110), props.Dog.random(rng, (0.85, 1.15))
 
     def extras(t: float) -> Extras:
         place_m, heading_rad, settled_s = at(t)
-        dog = props.dog(size, min(1.0, settled_s), 9 * t * (not settled_s))
+        dog = large.posed(min(1.0, settled_s), 9 * t * (not settled_s))
         return Extras([(dog.placed(place_m, heading_rad), Part.SHOES)] * (t > 0))
 
     return extras
@@ -82,25 +82,17 @@ def _vacuum(scene: Scene, rng: Rng) -> Callable[[float], Extras]:
 def _put_down(
     thing: Callable[[Rng], Callable[[float], Piece]], scene: Scene, rng: Rng
 ) -> Callable[[float], Extras]:
-    """It goes with the resident for a few seconds, and then stays. It is told the seconds since then."""
+    """It goes with the resident for a few seconds, and then stays. It is told how far it has fallen."""
     (left_s,), shape = _upright_times_s(scene, rng, 1), thing(rng)
 
     def extras(t: float) -> Extras:
         at_m, facing_rad = stance(scene.rig_m, min(t, left_s))
-        piece = shape(t - left_s).placed(at_m + 0.5 * turn_about_z(facing_rad)[:2, 0], facing_rad)
+        piece = shape(float(np.clip((t - left_s) / 0.6, 0, 1)) ** 2).placed(
+            at_m + 0.5 * turn_about_z(facing_rad)[:2, 0], facing_rad
+        )
         return Extras([(piece, Part.SHOES)] * bool(t > left_s - 4))
 
     return extras
-
-
-def _coat(_: Rng) -> Callable[[float], Piece]:
-    return lambda since_s: props.coat(float(np.clip(since_s / 0.6, 0, 1)) ** 2)
-
-
-def _laundry(rng: Rng) -> Callable[[float], Piece]:
-    rods = np.vstack([furniture.heap(rng).capsules for _ in range(2)])
-    up = np.array([0, 0, 0.8, 0, 0, 0.8, 0])
-    return lambda since_s: Piece(capsules=rods + up * (1 - np.clip(since_s / 0.5, 0, 1) ** 2))
 
 
 def _furniture(rng: Rng) -> Callable[[float], Piece]:
@@ -227,8 +219,8 @@ DAILY: dict[str, Callable[[Rng], Episode]] = {
     "leaves-by-the-door": _door,
     "dog": partial(_beside, _dog),
     "robot-vacuum": partial(_beside, _vacuum),
-    "dropped-coat": partial(_beside, partial(_put_down, _coat)),
-    "laundry": partial(_beside, partial(_put_down, _laundry)),
+    "dropped-coat": partial(_beside, partial(_put_down, props.coat)),
+    "laundry": partial(_beside, partial(_put_down, props.laundry)),
     "moved-furniture": partial(_beside, partial(_put_down, _furniture)),
     "television": _television,
     "curtains": partial(_beside, _curtains),
