@@ -15,6 +15,7 @@ from edge.frames import DepthFrame
 from edge.kernels import Array
 from edge.recordings.recording import Truth
 from edge.skeleton import TRUNK
+from simulator.baking import rare_falls
 from simulator.baking.repertoire import bake, leave
 from simulator.clip import Clip
 from simulator.scene import Framing, compose
@@ -27,7 +28,8 @@ SOURCES = (SKELETON, ELLIPSE, FUSION_B)
 # The hard cases are the slow fall and the brisk lying down, so clips are played toward those.
 FALL_SPEEDS, DAILY_SPEEDS = (0.88, 1.1), (0.9, 1.45)
 # Whoever walks out of the picture shrinks to a trailing leg, and people do that all day.
-LEAVING_SHARE, TAKES_SHARE = 0.1, 0.14
+LEAVING_SHARE = 0.1
+RARE_FALLS_SHARE, TAKES_SHARE = 0.08, 0.14
 # What looks most like a fall is shown most.
 EMPHASIS = {"lie-floor-front": 3.0, "lie-floor-back": 2.5, "kneel": 1.5, "walk": 0.4, "gesture": 0.3}
 WINDOW_EVERY_S = 0.095
@@ -121,6 +123,8 @@ def _choose(own: list[Clip], takes: list[Clip], rng: np.random.Generator) -> Cli
     source = rng.random()
     if source < LEAVING_SHARE:
         return bake("leave", leave, rng)
+    if source < LEAVING_SHARE + RARE_FALLS_SHARE:
+        return (rare_falls.in_two_stages if rng.random() < 0.5 else rare_falls.onto_a_mattress)(rng)
     if takes and source > 1 - TAKES_SHARE:
         return excerpt(takes, rng)
     weights = np.array([EMPHASIS.get(clip.script.name, 1.0) for clip in own])

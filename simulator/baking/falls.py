@@ -16,7 +16,7 @@ from simulator.clip import CLIP_FPS
 
 Cause = Literal["trip", "slip", "faint", "topple"]
 
-SIMULATED_S = 5.0
+SIMULATED_S, KEPT_AFTER_LANDING_S = 5.0, 2.0
 LIMP_TONE = 0.012
 DAMPING_S = 0.06
 # The fall begins and ends when the trunk has come these shares of its way down.
@@ -48,6 +48,7 @@ def fall(actor: Actor, mishap: Mishap) -> None:
     landed = int(np.argmax(descent >= LANDED_SHARE))
     onset = int(np.flatnonzero(descent[: landed + 1] <= ONSET_SHARE)[-1])
     actor.fall_s, actor.key_s = (first + onset) / CLIP_FPS, (first + landed) / CLIP_FPS
+    del actor.frames[round((actor.key_s + KEPT_AFTER_LANDING_S) * CLIP_FPS) :]
 
 
 class _Faller:

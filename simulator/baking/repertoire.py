@@ -11,10 +11,9 @@ from simulator.baking import poses
 from simulator.baking.actor import FEET, HIPS, KNEES, Actor
 from simulator.baking.falls import Cause, Mishap, fall
 from simulator.body import is_on_floor
-from simulator.clip import CLIP_FPS, SHIPPED_CLIPS, Clip, save_clips
+from simulator.clip import SHIPPED_CLIPS, Clip, save_clips
 
 SHIPPED_ROUNDS = 4
-KEPT_AFTER_LANDING_S = 2.0
 
 
 def _arrive(actor: Actor) -> None:
@@ -127,7 +126,6 @@ def _fall(start: str, cause: Cause, actor: Actor) -> None:
         direction_rad = _recline(actor, "bed") * np.pi / 2
         actor.wait(1.2)
     fall(actor, Mishap(cause, direction_rad, braced=rng.random() < (0.3 if cause == "faint" else 0.7)))
-    del actor.frames[round((actor.key_s + KEPT_AFTER_LANDING_S) * CLIP_FPS) :]
 
 
 def _story(actor: Actor) -> None:
