@@ -6,12 +6,22 @@ from ipaddress import IPv4Address
 from pathlib import Path
 from typing import Annotated, Literal, Self
 from urllib.parse import quote, urlsplit
+from zoneinfo import ZoneInfo, available_timezones
 
 from pydantic import Field, IPvAnyAddress, SecretStr, field_validator, model_validator
 
 from edge.alarm.timing import Timing
 from edge.cameras import DepthModel, Use
 from edge.geometry import Record
+from edge.settings_messaging import (
+    MAX_CONTACTS,
+    Contact,
+    HeartbeatSettings,
+    MetricsSettings,
+    MqttSettings,
+    Name,
+    NoticeSettings,
+)
 
 SYSTEM_SETTINGS = Path("/etc/fallwatch/fallwatch.toml")
 SYSTEM_STATE = Path("/var/lib/fallwatch")
@@ -21,7 +31,6 @@ MAX_ESCAPED_LOGIN = 127
 Pin = Annotated[int, Field(ge=0, le=53, strict=True)]
 """By its Broadcom number."""
 Port = Annotated[int, Field(ge=0, le=65_535, strict=True)]
-MAX_NAME_LENGTH = 60
 
 
 class DepthSettings(Record):
@@ -162,7 +171,8 @@ def usual_state_folder() -> Path:
 class Settings(Record):
     version: Literal[1] = 1
     state_folder: Path = Field(default_factory=usual_state_folder)
-    room: Annotated[str, Field(min_length=1, max_length=MAX_NAME_LENGTH)] = "Home"
+    room: Name = "Home"
+    time_zone: ZoneInfo | None = None
     page: PageSettings = PageSettings()
     depth: DepthSettings = DepthSettings()
     colour: ColourSettings | None = None
@@ -172,6 +182,21 @@ class Settings(Record):
     relay: tuple[RelaySettings, ...] = ()
     button: tuple[ButtonSettings, ...] = ()
     timing: Timing = Timing()
+    contact: Annotated[tuple[Contact, ...], Field(max_length=MAX_CONTACTS)] = ()
+    notices: NoticeSettings = NoticeSettings()
+    heartbeat: HeartbeatSettings | None = None
+    mqtt: MqttSettings | None = None
+    metrics: MetricsSettings | None = None
+
+    @field_validator("time_zone", mode="before")
+    @classmethod
+    def _find_zone(cls, name: object) -> object:
+        if not isinstance(name, str):
+            return name
+        known = {each.lower(): each for each in available_timezones()}
+        if name.strip().lower() not in known:
+            raise ValueError('expected a name such as "Europe/London"')
+        return known[name.strip().lower()]
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -180,6 +205,8 @@ class Settings(Record):
         places += [f"channel {each.channel} of {each.port}" for each in self.relay if each.port]
         if twice := [place for place, uses in Counter(places).items() if uses > 1]:
             raise ValueError(f"{twice[0]} is used twice")
+        if len({contact.key for contact in self.contact}) < len(self.contact):
+            raise ValueError("two contacts have the same address")
         roles = {button.role for button in self.button}
         if Purpose.FINE in roles and Purpose.HELP not in roles:
             raise ValueError('whoever presses a lone button wants help; add a "help" button beside "fine"')

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Self, get_args
 
 import tomlkit
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, SecretStr, ValidationError
 from pydantic_core import ErrorDetails
 from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import Table
@@ -21,7 +21,7 @@ from edge.settings import SYSTEM_SETTINGS, Settings, usual_state_folder
 MAX_LENGTH = 100_000
 OWN_NAME = "settings.toml"
 _CHOICES = ("camera", "role", "at_rest")
-_PATHS = ("state_folder", "playback", "port")
+_PATHS = ("state_folder", "playback", "port", "ca_file")
 
 
 def settings_path(path: Path | None) -> Path:
@@ -65,6 +65,14 @@ class Revision:
         path = self.path.resolve()
         with replacing(path, path.stat().st_mode & 0o660 if path.exists() else 0o600) as unfinished:
             unfinished.write_text(self.text, encoding="utf-8")
+
+
+def as_table(record: BaseModel) -> dict[str, Any]:
+    """As a revision takes it, secrets and all."""
+    values = record.model_dump(exclude_defaults=True)
+    return {
+        key: each.get_secret_value() if isinstance(each, SecretStr) else each for key, each in values.items()
+    }
 
 
 def _put(table: MutableMapping[str, Any], key: str, value: Any) -> None:

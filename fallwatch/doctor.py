@@ -73,6 +73,7 @@ def _findings(config: Path | None, models: Path, test_alarm: bool) -> Iterator[F
         yield Finding(False, "models", str(error))
         return
     yield Finding(True, "models", str(models))
+    yield from _contacts(settings)
     folder = StateFolder(settings.state_folder)
     yield from _disk(folder)
     if status := _status(folder):
@@ -81,6 +82,17 @@ def _findings(config: Path | None, models: Path, test_alarm: bool) -> Iterator[F
     with sole_use_of(folder):
         yield from _outputs(settings, folder, test_alarm)
         yield from _cameras(settings, folder, models)
+
+
+def _contacts(settings: Settings) -> Iterator[Finding]:
+    """Nothing is sent to them."""
+    for contact in settings.contact:
+        from edge.messaging import services
+
+        try:
+            yield Finding(True, "contact", f"{contact.name!r}, by {services.check(contact)}")
+        except FallwatchError as error:
+            yield from _troubles("contact", {Trouble.BAD_CONTACT: f"{contact.name!r}: {error}"})
 
 
 def _status(folder: StateFolder) -> Status | None:

@@ -14,6 +14,7 @@ from queue import Full, Queue
 from edge.appliance.hub import Hub
 from edge.appliance.recall import sole_use_of
 from edge.events import Event
+from edge.messaging.reach import Reach
 from edge.outputs.gpio import PinOutput, real_pins
 from edge.settings import Role, Settings
 from edge.settings_file import load_settings, settings_path
@@ -28,12 +29,14 @@ def run_hub(config: Path | None, models: Path) -> None:
     settings = load_settings(config)
     with sole_use_of(StateFolder(settings.state_folder)), _log_from_a_thread(), until_stopped() as stopped:
         hub = Hub(settings, models)
+        reach = Reach(hub)
         try:
             _log(hub.start())
+            reach.start()
             # Only now, since it takes a second to import and a latched alarm must not wait.
             from fallwatch.web.serving import serve
 
-            serve(hub, settings_path(config), lambda site: _greet(hub, site.access.claim_code()))
+            serve(hub, reach, settings_path(config), lambda site: _greet(hub, site.access.claim_code()))
             log.info("%-9s with %s", "watching", settings.cameras or "no camera")
             while not stopped:
                 _log(hub.tick())

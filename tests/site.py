@@ -8,6 +8,7 @@ from fastapi.testclient import TestClient
 from gpiozero.pins.mock import MockFactory
 
 from edge.appliance.hub import Hub
+from edge.messaging.reach import Reach
 from edge.settings_file import load_settings
 from fallwatch.web.app import make_app
 from fallwatch.web.site import Site
@@ -33,7 +34,7 @@ class Home:
         self.config, self.puppet, self.pins = config, Puppet(), MockFactory()
         self.cameras = SimulatedCameras(self.puppet)
         self.hub = Hub(load_settings(config), SHIPPED, lambda: self.pins, self.cameras.feeds)
-        self.site = Site.of(self.hub, config)
+        self.site = Site.of(self.hub, Reach(self.hub), config)
         self.app, self.events = make_app(self.site), []
 
     def browser(self, url="https://192.0.2.7", address="192.0.2.20"):
@@ -63,6 +64,7 @@ def a_home(config):
             home.events += home.hub.tick()
 
     home.hub.start()
+    home.site.reach.start()
     home.hub.employ(home.site.wizard.studio)
     (thread := threading.Thread(target=tick)).start()
     try:

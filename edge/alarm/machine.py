@@ -18,6 +18,8 @@ from edge.people import Sighting
 ONE_FALL_S = 3.0
 # In a test, being down and checking each take this long. An alarm that outlasts the test is a real one.
 TEST_WAIT_S, TEST_S = 5.0, 300.0
+# That help is on its way sounds for this long even in an alarm that has fallen silent.
+ANSWER_HEARD_S = 8.0
 
 
 class State(StrEnum):
@@ -38,7 +40,7 @@ class Alarm:
         self._raised_s: float | None = None
         self._silent_from_s = math.inf
         self.pause_ends_s = self._hushed_until_s = self._fine_until_s = self._fall_told_s = -math.inf
-        self._t = 0.0
+        self._t, self._answer_heard_s = 0.0, -math.inf
         self._events: list[Event] = []
 
     @property
@@ -57,7 +59,9 @@ class Alarm:
 
     @property
     def is_sounding(self) -> bool:
-        return self.state is State.ALARM and self._hushed_until_s <= self._t < self._silent_from_s
+        is_just_answered = self._t < self._answer_heard_s
+        is_silenced = not self._hushed_until_s <= self._t < self._silent_from_s
+        return self.state is State.ALARM and (is_just_answered or not is_silenced)
 
     def latch(self) -> Latch:
         """What must survive a restart. A pause and a hush do not."""
@@ -168,7 +172,7 @@ class Alarm:
                     self._tell(Happening.RECOVERED, cause="said_fine")
             case Action.ACKNOWLEDGE if state is State.ALARM:
                 self.escalation_held_until_s = self._t + timing.acknowledged_holds_s
-                self.acknowledged_by = command.by
+                self.acknowledged_by, self._answer_heard_s = command.by, self._t + ANSWER_HEARD_S
                 self._tell(Happening.ACKNOWLEDGED)
             case Action.PAUSE | Action.FLOOR_TIME if state is State.WATCHING:
                 longest_s = (

@@ -18,6 +18,7 @@ class Timing(Record):
     fine_holds_s: Seconds = 600
     """After "I'm fine": how long being down is let be, or in an alarm, how long the sound is hushed."""
     acknowledged_holds_s: Seconds = 900
+    next_contact_s: Seconds = 120
     alarm_returns_s: Seconds = 600
     longest_pause_s: Seconds = 7200
     longest_floor_time_s: Annotated[Seconds, Field(le=3600)] = 3600

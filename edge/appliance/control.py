@@ -3,10 +3,9 @@
 import os
 import socket
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from queue import SimpleQueue
 
 from edge.alarm.machine import State
 from edge.events import Action, Command
@@ -63,15 +62,10 @@ def ask(folder: Path, request: Request) -> Status | None:
 
 
 class Control(Worker):
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, obey: Callable[[Command], None]) -> None:
         super().__init__("the control socket")
         self.status = Status()
-        self._folder = folder
-        self._commands: SimpleQueue[Command] = SimpleQueue()
-
-    def commands(self) -> list[Command]:
-        """Since the last call."""
-        return [self._commands.get() for _ in range(self._commands.qsize())]
+        self._folder, self._obey = folder, obey
 
     def work(self) -> None:
         try:
@@ -95,6 +89,6 @@ class Control(Worker):
         connection.settimeout(PATIENCE_S)
         request = Request.model_validate_json(connection.recv(MAX_MESSAGE_BYTES))
         if request.action:
-            self._commands.put(Command(request.action, request.duration_s, "the terminal"))
+            self._obey(Command(request.action, request.duration_s, "the terminal"))
             time.sleep(SETTLE_S)
         connection.send(self.status.model_dump_json().encode())

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
+from queue import SimpleQueue
 
 from edge.alarm.machine import State
 from edge.appliance.control import Control, Status
@@ -49,15 +50,23 @@ class Hub:
         self.calibration = recalled.calibration
         self.loop = Loop(self.calibration, models, settings.cameras, settings.timing)
         self.rig, self.panel = Rig(settings, feeds), Panel(settings, pins)
-        self.keeper, self.control = Keeper(self.folder, self.calibration), Control(self.folder.path)
+        self.keeper, self.control = (
+            Keeper(self.folder, self.calibration),
+            Control(self.folder.path, self.obey),
+        )
         self.errands, self.viewing, self.glance = Errands(), Viewing(), Glance()
         self.onlooker: Callable[[Frame], None] | None = None
         """Is handed each frame, and must not wait."""
+        self.listener: Callable[[Glance, list[Event]], None] | None = None
+        """Is told of each tick once the outputs have switched, and must not wait."""
+        self.hushed: frozenset[Trouble] = frozenset()
+        """The troubles that are not to sound in the room."""
+        self.event_counts: Counter[Happening] = Counter(dict.fromkeys(Happening, 0))
         self.addresses: tuple[str, ...] = ()
         """Of its page."""
         self._pins, self._watchdog, self._scribe = pins, Watchdog(), Scribe(self.keeper, self.loop)
         self._workers: list[Worker] = []
-        self._commands: list[Command] = []
+        self._commands: SimpleQueue[Command] = SimpleQueue()
         self._notes: list[Event] = []
         self._frames: Counter[str] = Counter()
         self._reopened_s = self._detector_failed_s = -math.inf
@@ -93,15 +102,19 @@ class Hub:
             if t - self._detector_failed_s < DETECTOR_FAULT_SHOWN_S:
                 parts.append({Trouble.SOFTWARE: "the detector"})
             loop.faults = merged(parts)
-            commands, self._commands = self.panel.presses() + self.control.commands() + self._commands, []
+            commands = self.panel.presses() + [self._commands.get() for _ in range(self._commands.qsize())]
             events += self._notes + loop.step(t, None, commands) + self.viewing.step(t)
-            self.panel.show(replace(loop.signals, is_viewed=self.viewing.is_on(t)), t)
+            is_hushed = loop.supervisor.troubles.keys() <= self.hushed
+            self.panel.show(replace(loop.signals, is_viewed=self.viewing.is_on(t), is_hushed=is_hushed), t)
 
             self._notes = []
             self.glance = self.glance.next(
                 loop, sticks_of(loop.detector.observer, loop.alarm.roll.casualties, t)
             )
             self._scribe.write(t, events, self.glance.sticks)
+        if self.listener:
+            self.listener(self.glance, events)
+        self.event_counts.update(event.what for event in events)
         for frame in frames:
             if onlooker := self.onlooker:
                 onlooker(frame)
@@ -110,13 +123,15 @@ class Hub:
         return events
 
     def stop(self) -> None:
+        """The keeper is the last, since the others may yet hand it something."""
         self._scribe.close()
-        workers = (*self._workers, *self.panel.workers, *self.rig.feeds.values())
-        for worker in workers:
-            worker.stop()
-        deadline_s = time.monotonic() + STOP_WITHIN_S
-        for worker in workers:
-            worker.join(max(0, deadline_s - time.monotonic()))
+        others = [each for each in self._workers if each is not self.keeper]
+        for workers in ([*others, *self.panel.workers, *self.rig.feeds.values()], [self.keeper]):
+            for worker in workers:
+                worker.stop()
+            deadline_s = time.monotonic() + STOP_WITHIN_S
+            for worker in workers:
+                worker.join(max(0, deadline_s - time.monotonic()))
         self.panel.close()
         self._watchdog.close()
 
@@ -127,7 +142,8 @@ class Hub:
         self._workers += workers
 
     def obey(self, command: Command) -> None:
-        self._commands.append(command)
+        """Any thread may call this."""
+        self._commands.put(command)
 
     def note_change(self, what: str, by: str) -> None:
         self._notes.append(Event(time.monotonic(), Happening.CHANGED, {"what": what, "by": by}))
@@ -144,7 +160,8 @@ class Hub:
             self.loop.change_camera(camera, settings.cameras)
         if settings.wiring != before.wiring:
             self.panel.close()
-            self._commands += self.panel.presses()
+            for press in self.panel.presses():
+                self.obey(press)
             self.panel = Panel(settings, self._pins)
             self.panel.show(self.loop.signals, time.monotonic())
             self.panel.start()

@@ -11,7 +11,7 @@ from edge.alarm.machine import State
 from edge.events import Action, Command
 from edge.outputs.gpio import Lapsing, PinButton, PinOutput, Pins, real_pins
 from edge.outputs.keys import Key
-from edge.outputs.signals import Pattern, Signals, Sound
+from edge.outputs.signals import Pattern, Signals
 from edge.outputs.speaker import Speaker
 from edge.outputs.usb_relay import BoardRelay, RelayBoard
 from edge.settings import ButtonSettings, Purpose, RelaySettings, Role, Settings
@@ -114,7 +114,7 @@ class Panel:
 
     def _sound(self, signals: Signals, t: float) -> float:
         sound = signals.sound
-        return sound.is_on(t - self._since_s[sound]) * (1.0 if sound is Sound.ALARM else SOFT)
+        return sound.is_on(t - self._since_s[sound]) * (1.0 if signals.is_sounding else SOFT)
 
     def _light(self, signals: Signals, t: float) -> float:
         return signals.light.is_on(t - self._since_s[signals.light])

@@ -21,6 +21,7 @@ class Sound(Pattern):
     VIEWED = (8.0, ((0.0, 0.11), (0.25, 0.36), (0.5, 0.61)))
     TROUBLE = (30.0, ((0.0, 0.15), (0.3, 0.45)))
     ALARM = (1.0, ((0.0, 0.7),))
+    COMING = (4.0, ((0.0, 0.15), (0.3, 0.45), (0.6, 0.75), (0.9, 2.1)))
 
 
 class Light(Pattern):
@@ -38,6 +39,8 @@ class Signals:
     is_paused: bool = False
     has_trouble: bool = False
     is_viewed: bool = False
+    is_hushed: bool = False
+    """The trouble's sound alone."""
 
     @classmethod
     def of(cls, alarm: Alarm, has_trouble: bool) -> Self:
@@ -48,12 +51,13 @@ class Signals:
     @property
     def sound(self) -> Sound:
         if self.is_sounding:
-            return Sound.ALARM
+            return Sound.COMING if self.is_acknowledged else Sound.ALARM
         if self.state is State.CHECKING:
             return Sound.CHIRP
         if self.is_viewed:
             return Sound.VIEWED
-        return Sound.TROUBLE if self.has_trouble and self.state is State.WATCHING else Sound.SILENCE
+        is_heard = self.has_trouble and not self.is_hushed and self.state is State.WATCHING
+        return Sound.TROUBLE if is_heard else Sound.SILENCE
 
     @property
     def light(self) -> Light:

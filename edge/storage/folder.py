@@ -60,6 +60,7 @@ class StateFolder:
             path / "setup.json",
             path / "hub.pem",
         )
+        self.outbox, self.badge = path / "outbox.json", path / "badge.json"
 
     def make(self) -> None:
         self.path.mkdir(0o700, parents=True, exist_ok=True)

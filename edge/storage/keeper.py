@@ -7,13 +7,15 @@ import time
 from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import TypeVar
 
 from edge.alarm.latch import Latch
 from edge.calibration import Calibration
 from edge.events import Event
+from edge.geometry import Record
 from edge.storage import journal
-from edge.storage.folder import Backgrounds, DamagedError, StateFolder
+from edge.storage.folder import Backgrounds, DamagedError, StateFolder, write_record
 from edge.storage.journal import Replay
 from edge.troubles import DeviceError, Faults, Trouble
 from edge.worker import Worker
@@ -50,6 +52,7 @@ class Keeper(Worker):
         self._taken: list[tuple[float, Event | Replay]] = []
         self._latch: deque[Latch] = deque(maxlen=1)
         self._backgrounds: deque[Backgrounds] = deque(maxlen=1)
+        self._outbox: deque[Record] = deque(maxlen=1)
         self._wake = threading.Event()
         self._damage, self._damaged_s = "", 0.0
 
@@ -74,6 +77,10 @@ class Keeper(Worker):
         if events or latch or backgrounds:
             self._wake.set()
 
+    def keep_outbox(self, outbox: Record) -> None:
+        self._outbox.append(outbox)
+        self._wake.set()
+
     def stop(self) -> None:
         super().stop()
         self._wake.set()
@@ -86,6 +93,7 @@ class Keeper(Worker):
                 self._wake.clear()
                 is_last = self.stopping.is_set()
                 _write_newest(self._latch, self._folder.write_latch)
+                _write_newest(self._outbox, partial(write_record, self._folder.outbox))
                 _write_newest(
                     self._backgrounds, lambda b: self._folder.write_backgrounds(b, self.calibration)
                 )

@@ -15,6 +15,7 @@ from calibration.walk import WalkWatcher
 from edge.appliance.hub import Hub
 from edge.cameras import Use
 from edge.errors import FallwatchError
+from edge.messaging.reach import Reach
 from edge.settings_file import OWN_NAME, Revision
 from edge.storage.folder import StateFolder, write_record
 from edge.troubles import Trouble
@@ -76,7 +77,8 @@ class Demo:
     def start(self) -> Site:
         self.hub.start()
         self._began_s = time.monotonic()
-        site = serve(self.hub, self._file.path, self._greet)
+        (reach := Reach(self.hub)).start()
+        site = serve(self.hub, reach, self._file.path, self._greet)
         cues = site.cues
         cues |= {label: partial(self._press, act) for label, act in BUTTONS.items()}
         cues |= {

@@ -16,7 +16,7 @@ from fallwatch.setup.wizard import MEASURED, Step, Wizard
 
 # Named one by one, so that a secret which is added to the settings stays out until someone has thought.
 # A network camera's address can hold its password.
-CARRIED = ("room", "depth", "buzzer", "led", "sound", "relay", "button", "timing")
+CARRIED = ("room", "depth", "buzzer", "led", "sound", "relay", "button", "timing", "time_zone", "notices")
 
 
 class Backup(Record):

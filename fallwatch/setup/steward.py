@@ -23,6 +23,15 @@ def saving(path: Path) -> Iterator[None]:
         ) from None
 
 
+@contextmanager
+def nothing_saved_unless() -> Iterator[None]:
+    """Around a trial of what was typed."""
+    try:
+        yield
+    except FallwatchError as error:
+        raise FallwatchError(f"Nothing was saved: {error}.") from None
+
+
 class Steward:
     def __init__(self, hub: Hub, settings_path: Path) -> None:
         self.lock = threading.RLock()

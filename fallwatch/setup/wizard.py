@@ -27,6 +27,7 @@ class Step(StrEnum):
     WALK = "walk"
     ZONES = "zones"
     OUTPUTS = "outputs"
+    CONTACTS = "contacts"
     TEST = "test"
 
 
@@ -42,6 +43,7 @@ class Progress(Record):
     """From a walk that has yet to be accepted."""
     lens: Lens | None = None
     """The colour camera's, if an installer has measured it."""
+    has_pulled_plug: bool = False
 
 
 class Wizard:
@@ -124,7 +126,8 @@ class Wizard:
             if found.floor:
                 is_in_place = found.floor.is_like(old.floor) and Trouble.DEPTH_MOVED not in troubles
             else:
-                is_in_place = old.colour_pose == found.colour_pose and Trouble.COLOUR_MOVED not in troubles
+                is_same = (old.colour_pose, old.colour_lens) == (found.colour_pose, found.colour_lens)
+                is_in_place = is_same and Trouble.COLOUR_MOVED not in troubles
             if not (found.floor or found.colour_pose):
                 self._accept(found, {Step.ROOM}, "the empty room", by)
             elif is_in_place and old.zones is not None:

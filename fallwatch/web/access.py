@@ -13,7 +13,7 @@ from typing import Literal
 
 from edge.errors import FallwatchError
 from edge.geometry import Record
-from edge.settings import MAX_NAME_LENGTH
+from edge.settings_messaging import MAX_NAME_LENGTH
 from edge.storage.folder import read_or_set_aside, write_record
 from fallwatch.naming import letters
 from fallwatch.setup.steward import saving

@@ -13,12 +13,38 @@ from starlette.types import ASGIApp
 
 from edge.errors import FallwatchError
 from edge.worker import log_without_text
-from fallwatch.web import cameras, carer, history, outputs, room, settings, signing_in, steps, update
+from fallwatch.web import (
+    cameras,
+    carer,
+    contacts,
+    history,
+    metrics,
+    monitoring,
+    outputs,
+    room,
+    settings,
+    signing_in,
+    steps,
+    update,
+)
 from fallwatch.web.access import RefusedError
 from fallwatch.web.guard import Guard
 from fallwatch.web.site import Site, Visit
 
-MODULES = (signing_in, carer, history, settings, update, steps, cameras, room, outputs)
+MODULES = (
+    signing_in,
+    carer,
+    history,
+    settings,
+    update,
+    steps,
+    cameras,
+    room,
+    outputs,
+    contacts,
+    monitoring,
+    metrics,
+)
 
 
 def make_app(site: Site) -> ASGIApp:

@@ -16,8 +16,6 @@ from fallwatch.web.plan import draw
 from fallwatch.web.site import Visiting, go_to
 
 router = APIRouter()
-# A loop that has not ticked for this long is not watching, whatever it said last.
-STALE_S = 3.0
 TITLES = {
     Word.WATCHING: "Watching",
     Word.NOBODY: "Nobody in view",
@@ -35,7 +33,7 @@ def has_depth(settings: Settings) -> bool:
 
 def describe(glance: Glance) -> dict[str, Any]:
     now_s = time.monotonic()
-    if not glance.word or now_s - glance.t > STALE_S:
+    if not (glance.word and glance.is_fresh(now_s)):
         notes = ["The hub has stopped watching. If this goes on, switch it off and on."]
         return {
             "word": Word.TROUBLE,

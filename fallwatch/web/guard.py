@@ -13,7 +13,7 @@ from fallwatch.web.site import TEMPLATES, Site, go_to
 from fallwatch.web.throttle import Throttle
 
 COOKIE = "fallwatch"
-OPEN_PATHS = ("/claim", "/sign-in")
+OPEN_PATHS = ("/claim", "/sign-in", "/metrics")
 MAX_FORM_BYTES = 65_536
 MAX_UPLOAD_BYTES = {
     "/settings/restore": 1_000_000,
@@ -59,6 +59,8 @@ class Guard:
         if is_static and is_read:
             return None
         if request.scope["scheme"] != "https" and not _is_loopback(request.scope["server"][0]):
+            if path == "/metrics":
+                return _refusal("Ask over HTTPS, or anyone on the network could read the token.", 403)
             link = f"https://{host}{'' if site.https_port == 443 else f':{site.https_port}'}/"
             page = TEMPLATES.get_template("plain.html").render(link=link, by="", room="Fallwatch", cues=[])
             return HTMLResponse(page, 200 if is_read else 403)

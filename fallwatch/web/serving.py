@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from edge.appliance.hub import Hub
+from edge.messaging.reach import Reach
 from fallwatch.web.announcer import Announcer
 from fallwatch.web.server import PageServer
 from fallwatch.web.site import Site
@@ -13,9 +14,9 @@ from fallwatch.web.site import Site
 SWITCH_INTERVAL_S = 0.0002
 
 
-def serve(hub: Hub, settings_path: Path, on_listening: Callable[[Site], None]) -> Site:
+def serve(hub: Hub, reach: Reach, settings_path: Path, on_listening: Callable[[Site], None]) -> Site:
     sys.setswitchinterval(SWITCH_INTERVAL_S)
-    site = Site.of(hub, settings_path)
+    site = Site.of(hub, reach, settings_path)
     server = PageServer(site, lambda: on_listening(site))
     hub.employ(
         server,

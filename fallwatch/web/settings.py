@@ -17,6 +17,7 @@ TIMES = {
     "sound_after_getting_up_s": "The sound stops this long after getting up",
     "fine_holds_s": "“I'm fine” holds for",
     "acknowledged_holds_s": "“I'm coming” holds for",
+    "next_contact_s": "With no answer, the next contact is called after",
     "alarm_returns_s": "A resolved alarm returns, if they are still down, after",
     "longest_pause_s": "The longest pause",
     "longest_floor_time_s": "The longest floor time",
@@ -24,7 +25,7 @@ TIMES = {
 SAID = {
     "saved": "Saved.",
     "password": "The password is changed, and every other phone is signed out.",
-    "restored": "Restored. A backup holds no network camera, so check the cameras, and run a test.",
+    "restored": "Restored. A backup holds no network camera or contact, so check those, and run a test.",
     "moved": "The settings are restored, but not the room's set-up: the camera is not where it was.",
 }
 

@@ -11,6 +11,7 @@ from fastapi import Depends, Form, Request
 from fastapi.responses import HTMLResponse, RedirectResponse
 
 from edge.appliance.hub import Hub
+from edge.messaging.reach import Reach
 from fallwatch.setup.steward import Steward
 from fallwatch.setup.wizard import Wizard
 from fallwatch.web.access import Access
@@ -28,6 +29,7 @@ TEMPLATES = jinja2.Environment(
 @dataclass
 class Site:
     hub: Hub
+    reach: Reach
     access: Access
     steward: Steward
     wizard: Wizard
@@ -39,9 +41,9 @@ class Site:
     """In the demo, the buttons that direct the simulated room."""
 
     @classmethod
-    def of(cls, hub: Hub, settings_path: Path) -> "Site":
+    def of(cls, hub: Hub, reach: Reach, settings_path: Path) -> "Site":
         steward = Steward(hub, settings_path)
-        return cls(hub, Access(hub.folder.access), steward, Wizard(hub, steward))
+        return cls(hub, reach, Access(hub.folder.access), steward, Wizard(hub, steward))
 
 
 class Visit:
@@ -67,6 +69,7 @@ async def _visit(request: Request) -> Visit:
 
 Visiting = Annotated[Visit, Depends(_visit)]
 Typed = Annotated[str, Form()]
+Ticked = Annotated[bool, Form()]
 
 
 def go_to(path: str) -> RedirectResponse:

@@ -19,6 +19,7 @@ TITLES = {
     Step.WALK: "Walk around",
     Step.ZONES: "Zones",
     Step.OUTPUTS: "Outputs",
+    Step.CONTACTS: "Contacts",
     Step.TEST: "Test",
 }
 # Of the path, for the page to draw.

@@ -1,6 +1,9 @@
+from contextlib import closing
+
 import pytest
 
 from tests.system.cameras import HttpCamera, RtspCamera
+from tests.system.servers import Mail, Mosquitto, Ntfy
 from tests.system.stage import HubProcess, Stage, render_film
 
 
@@ -42,3 +45,22 @@ def pytest_terminal_summary(terminalreporter):
         terminalreporter.write_line(
             f"The longest tick of {len(ticks_ms)} hubs: {ticks_ms[worst]} ms, in {worst}"
         )
+
+
+@pytest.fixture
+def ntfy(tmp_path):
+    with closing(Ntfy(tmp_path).start()) as server:
+        yield server
+
+
+@pytest.fixture
+def mail(tmp_path):
+    with closing(Mail(tmp_path).start()) as server:
+        yield server
+
+
+@pytest.fixture
+def broker(tmp_path):
+    (folder := tmp_path / "broker").mkdir()
+    with closing(Mosquitto(folder).start()) as server:
+        yield server

@@ -10,6 +10,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 import numpy as np
+import tomlkit
 
 from edge.appliance.control import Request, ask
 from edge.cameras import Use
@@ -62,16 +63,6 @@ class Stage:
             unfinished.write_text(text)
 
 
-def toml(settings):
-    """Tables and lists of tables, one deep."""
-    lines = []
-    for name, value in settings.items():
-        for table in value if isinstance(value, list) else [value]:
-            lines.append(f"[[{name}]]" if isinstance(value, list) else f"[{name}]")
-            lines += [f"{key} = {json.dumps(each, default=str)}" for key, each in table.items()]
-    return "\n".join(lines) + "\n"
-
-
 class HubProcess:
     longest_ticks_ms = {}  # noqa: RUF012
 
@@ -82,12 +73,13 @@ class HubProcess:
 
     def configure(self, environment=(), calibrated=False, **settings):
         usual = {
+            "state_folder": "state",
             "depth": {"camera": "none"},
             "relay": [{"role": "nurse_call", "port": self._board.port}],
             "page": {"address": "127.0.0.1", "http_port": 0, "https_port": 0},
             "timing": {"checking_s": CHECKING_S},
         }
-        self.config.write_text("state_folder = 'state'\n" + toml(usual | settings))
+        self.config.write_text(tomlkit.dumps(json.loads(json.dumps(usual | settings, default=str))))
         self._environment |= dict(environment)
         if calibrated:
             self.state.make()

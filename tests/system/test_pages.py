@@ -118,6 +118,7 @@ def test_from_first_power_on_to_a_resolved_fall(hub, stage, rtsp, board, tmp_pat
         phone.inspect("outputs")
         wait_for(lambda: not board.closed)
         phone.press("Next")
+        phone.press("Go on with no contact")
 
         phone.press("Test by lying down")
         phone.sees("Lie down on the floor")

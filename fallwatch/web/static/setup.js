@@ -48,3 +48,16 @@ if (document.getElementById("job")) {
     return true;
   });
 }
+
+for (const field of document.querySelectorAll("[data-zone]")) {
+  field.value ||= Intl.DateTimeFormat().resolvedOptions().timeZone;
+}
+
+for (const { dataset } of document.querySelectorAll("[data-reload-on]")) {
+  repeat(500, async () => {
+    const now = await ask(dataset.reloadOn);
+    if (now === undefined || JSON.stringify(now) === JSON.stringify(JSON.parse(dataset.was))) return true;
+    location.reload();
+    return false;
+  });
+}
