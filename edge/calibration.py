@@ -1,6 +1,7 @@
 """What the hub knows about its cameras and its room. Whatever is missing, it finds out or does without."""
 
 from enum import StrEnum
+from functools import lru_cache
 from typing import Annotated, Literal
 
 import cv2
@@ -30,6 +31,11 @@ class ZoneKind(StrEnum):
 RESTS = (ZoneKind.BED, ZoneKind.SOFA, ZoneKind.CHAIR)
 
 
+@lru_cache(2 * MAX_ZONES)
+def _as_array(outline: Outline) -> Array:
+    return np.array(outline, np.float32)
+
+
 class Zone(Record):
     kind: ZoneKind
     outline_m: Outline
@@ -37,8 +43,10 @@ class Zone(Record):
     """Of what one lies or sits on."""
 
     def contains(self, point_m: Array) -> bool:
-        outline = np.array(self.outline_m, np.float32)
-        return cv2.pointPolygonTest(outline, (float(point_m[0]), float(point_m[1])), False) >= 0
+        return (
+            cv2.pointPolygonTest(_as_array(self.outline_m), (float(point_m[0]), float(point_m[1])), False)
+            >= 0
+        )
 
 
 Zones = Annotated[tuple[Zone, ...], Field(max_length=MAX_ZONES)]

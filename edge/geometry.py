@@ -4,6 +4,7 @@ A *camera frame* has x to the right, y down and z along the optical axis. The *f
 its origin on the floor below the depth camera, which looks along y. Both are in metres.
 """
 
+import math
 from enum import StrEnum
 from typing import Annotated, Self
 
@@ -158,5 +159,5 @@ class Floor(Record):
 
 
 def turn_about_z(angle_rad: float) -> Array:
-    cos, sin = np.cos(angle_rad), np.sin(angle_rad)
+    cos, sin = math.cos(angle_rad), math.sin(angle_rad)
     return np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]])

@@ -17,6 +17,13 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 _FAST_MATH = {"nsz", "arcp", "contract", "reassoc", "afn"}
 
 
+def frozen(array: Array) -> Array:
+    """Contiguous and read-only, however it came, since a kernel is compiled anew for each sort of array."""
+    view = np.ascontiguousarray(array).view()
+    view.flags.writeable = False
+    return view
+
+
 def kernel(function: _Function) -> _Function:
     compiled = numba.njit(nogil=True, error_model="numpy", fastmath=_FAST_MATH)(function)
     with suppress(RuntimeError):  # with nowhere to keep it, it is compiled at each start

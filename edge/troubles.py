@@ -33,6 +33,8 @@ class Trouble(Enum):
     PAGE = "The hub's page cannot be served", "check the address and ports under [page] in the settings"
     SOFTWARE = "A part of the hub has stopped", "restart the hub, and report the fault with its log"
 
+    __hash__ = object.__hash__  # Enum's own is in Python, and the loop looks troubles up on every frame
+
     def __init__(self, text: str, remedy: str) -> None:
         self.text, self.remedy = text, remedy
 

@@ -44,6 +44,12 @@ class Worker:
         if self._thread.ident:
             self._thread.join(timeout_s)
 
+    @property
+    def cpu_s(self) -> float:
+        """Its thread's time on the processor."""
+        ident = self._thread.is_alive() and self._thread.ident
+        return time.clock_gettime(time.pthread_getcpuclockid(ident)) if ident else 0.0
+
     def beat(self) -> None:
         self._error, self._beat_s = None, time.monotonic()
 

@@ -42,11 +42,12 @@ Config = Annotated[Path | None, typer.Option(metavar="FILE", help="The settings,
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Seed = Annotated[int, typer.Option(min=0, max=2**31, help="The same seed gives the same result.")]
 Video = Annotated[Path | None, typer.Option(metavar="OUT.mp4", help="Draw what the hub sees.")]
+Plot = Annotated[Path | None, typer.Option(metavar="OUT.png", help="Draw the figures.")]
 Motions = Annotated[Path | None, typer.Option(metavar="FOLDER", help="Add motion capture takes (BVH).")]
 Cameras = Annotated[Use | None, typer.Option(case_sensitive=False, help="Which cameras to use.")]
 # The extra that brings each package that a hub does without.
 EXTRAS = dict.fromkeys(("sklearn", "pybvh", "mujoco", "threadpoolctl"), "install") | dict.fromkeys(
-    ("torch", "onnx", "onnxscript", "skl2onnx"), "install-training"
+    ("torch", "onnx", "onnxscript"), "install-training"
 )
 
 
@@ -122,12 +123,15 @@ def tell(
 def doctor(
     config: Config = None,
     test_alarm: Annotated[bool, typer.Option("--test-alarm", help="Switch the outputs on briefly.")] = False,
+    report: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write a report for a bug, with no secret or picture.")
+    ] = None,
     models: Models = SHIPPED,
 ) -> None:
     """Check the settings, models, disk, outputs and cameras."""
     from fallwatch.doctor import run_doctor
 
-    if not run_doctor(config, models, test_alarm):
+    if not run_doctor(config, models, test_alarm, report):
         raise typer.Exit(1)
 
 
@@ -284,20 +288,31 @@ def evaluate(
 @app.command()
 def bench(
     as_json: Json = False,
+    plot: Plot = None,
+    live: Annotated[bool, typer.Option("--live", help="Time the attached cameras instead.")] = False,
     pages: Annotated[bool, typer.Option("--pages", help="Time the pages instead.")] = False,
     scenes: Annotated[int, typer.Option(min=1, help="How many simulated falls to time.")] = 6,
+    seconds: Annotated[int, typer.Option(min=1, max=600, help="How long to time the live hub.")] = 6,
     seed: Seed = 0,
+    config: Config = None,
     models: Models = SHIPPED,
 ) -> None:
-    """Time a frame pair through the whole loop."""
+    """Time every stage and the whole hub, and say whether this machine keeps up."""
+    if live + pages + bool(plot) > 1:
+        raise FallwatchError("bench: give only one of --live, --pages and --plot.")
     if pages:
         from fallwatch.bench.pages import run_pages_bench
 
         run_pages_bench(models, as_json)
-    else:
-        from fallwatch.bench.frames import run_bench
+    elif live:
+        from edge.settings_file import load_settings
+        from fallwatch.bench.live import run_live_bench
 
-        run_bench(models, scenes, seed, as_json)
+        run_live_bench(load_settings(config), models, seconds, as_json)
+    else:
+        from fallwatch.bench.report import run_bench
+
+        run_bench(models, scenes, seconds, seed, as_json, plot)
 
 
 def main() -> None:

@@ -26,6 +26,7 @@ from edge.storage.folder import DamagedError, StateFolder
 from edge.storage.journal import check_journal
 from edge.storage.keeper import probe
 from edge.troubles import Faults, Trouble, merged
+from fallwatch.bug_report import write_report
 from fallwatch.tell import describe
 
 WATCH_S = 4.0
@@ -45,12 +46,18 @@ class Finding:
     text: str
 
 
-def run_doctor(config: Path | None, models: Path, test_alarm: bool) -> bool:
-    failures = 0
+def run_doctor(config: Path | None, models: Path, test_alarm: bool, report: Path | None) -> bool:
+    if report and report.exists():
+        raise FallwatchError(f"{report}: it is there already; give a new name.")
+    findings = []
     for finding in _findings(config, models, test_alarm):
-        failures += not finding.is_well
+        findings.append(finding)
         print(f"{'ok  ' if finding.is_well else 'FAIL'}  {finding.subject:<11} {finding.text}", flush=True)
+    failures = sum(not finding.is_well for finding in findings)
     print(f"{failures} to mend." if failures else "All is well.")
+    if report:
+        write_report(report, config, models, [(each.subject, each.is_well, each.text) for each in findings])
+        print(f"The report is in {report}. Read it before you send it.")
     return not failures
 
 

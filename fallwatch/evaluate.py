@@ -1,14 +1,12 @@
 """`fallwatch evaluate`: each suite's scores as a table or as JSON."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 
-from rich.console import Console
-from rich.table import Table
-
 from edge.cameras import Use
+from fallwatch.tables import print_table
 from training.suites.counts import Counts, is_found
 
 
@@ -173,12 +171,3 @@ def report_walks(models: Path, seed: int, as_json: bool) -> None:
         return
     print(f"Simulated. Right means within {100 * walks.WITHIN_M:g} cm and {1000 * walks.WITHIN_S:g} ms.")
     print_table(("", "value"), ((name, "" if x is None else f"{x:.3g}") for name, x in scores.items()))
-
-
-def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    table = Table(box=None)
-    for column, heading in enumerate(headings):
-        table.add_column(heading, justify="right" if column else "left")
-    for row in rows:
-        table.add_row(*row)
-    Console(markup=False).print(table)

@@ -1,5 +1,6 @@
 """`fallwatch run`."""
 
+import gc
 import logging
 import os
 import signal
@@ -29,19 +30,27 @@ def run_hub(config: Path | None, models: Path) -> None:
     settings = load_settings(config)
     with sole_use_of(StateFolder(settings.state_folder)), _log_from_a_thread(), until_stopped() as stopped:
         hub = Hub(settings, models)
-        reach = Reach(hub)
-        try:
-            _log(hub.start())
-            reach.start()
-            # Only now, since it takes a second to import and a latched alarm must not wait.
-            from fallwatch.web.serving import serve
-
-            serve(hub, reach, settings_path(config), lambda site: _greet(hub, site.access.claim_code()))
+        with watching(hub, settings_path(config)):
             log.info("%-9s with %s", "watching", settings.cameras or "no camera")
             while not stopped:
                 _log(hub.tick())
-        finally:
-            hub.stop()
+
+
+@contextmanager
+def watching(hub: Hub, settings_file: Path) -> Iterator[None]:
+    """The hub with its messages and its pages, ready to be ticked."""
+    reach = Reach(hub)
+    try:
+        _log(hub.start())
+        reach.start()
+        # Only now, since it takes a while to import and a latched alarm must not wait.
+        from fallwatch.web.serving import serve
+
+        serve(hub, reach, settings_file, lambda site: _greet(hub, site.access.claim_code()))
+        gc.freeze()  # or each full collection would walk every library's objects, with the loop stopped
+        yield
+    finally:
+        hub.stop()
 
 
 def _greet(hub: Hub, claim_code: str | None) -> None:

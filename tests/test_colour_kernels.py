@@ -5,8 +5,11 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from edge.colour import eigenbackground, likelihood, segmenter
-from edge.detection.match import intersection_over_union, rasterise
+from edge.colour import canvas, eigenbackground, light, likelihood, segmenter, silhouette
+from edge.detection.match import RADII_M, cylinders, intersection_over_union, rasterise
+from edge.detection.overhead import looking_down
+from edge.geometry import Lens
+from edge.skeleton import BONES
 
 
 def hsv(planes):
@@ -51,7 +54,9 @@ def test_projection_and_reconstruction(rng):
 
     amounts = eigenbackground.project(basis, change, trust)
     assert_allclose(amounts, expected, atol=1e-3)
-    assert_allclose(eigenbackground.combine(change, basis, amounts), change + amounts @ basis, atol=1e-3)
+    assert_allclose(
+        eigenbackground.add_rows(change.copy(), basis, amounts), change + amounts @ basis, atol=1e-3
+    )
 
 
 def test_learning(rng):
@@ -65,7 +70,7 @@ def test_learning(rng):
     spread = np.where(busy, variance, variance + dt / segmenter.VARIANCE_MEMORY_S * (surprise - variance))
     expected_variance = spread.clip(likelihood.MIN_SIGMA[:, None] ** 2, likelihood.MAX_SIGMA[:, None] ** 2)
 
-    segmenter._learn(mean, variance, residual, difference, busy, dt)
+    segmenter._learn(mean, variance, residual + 1, np.ones_like(mean), difference, busy, dt)
     assert_allclose(mean, expected_mean, rtol=1e-5)
     assert_allclose(variance, expected_variance, rtol=1e-4)
 
@@ -87,3 +92,77 @@ def test_cylinders_and_their_overlap(rng):
 
 def test_rods_that_are_not_finite_draw_nothing_outside_the_mask():
     assert not rasterise(np.array([[np.nan] * 5, [1e30, 1e30, 1e30, 1e30, 2]]), 10, 10).any()
+
+
+def test_cylinders_are_the_bones_as_the_camera_sees_them(rng):
+    joints_m, lens, pose = rng.uniform(-1, 2, (20, 3)), Lens.centred(160, 120, 80), looking_down()
+    points = pose.to_camera(joints_m)
+    expected = np.column_stack(
+        [lens.project(points)[BONES].reshape(-1, 4), 80 * RADII_M / points[BONES, 2].mean(1)]
+    )
+    assert_allclose(cylinders(joints_m, lens, pose), expected)
+
+
+@pytest.mark.parametrize("side", [2, 3, 4, 16])
+def test_averaging_squares(rng, side):
+    bgr = rng.integers(256, size=(5 * side + 1, 7 * side + 1, 3), dtype=np.uint8)
+    expected = bgr[:-1, :-1].reshape(5, side, 7, side, 3).mean((1, 3))
+    assert_allclose(canvas.averaged(bgr, side), expected, atol=0.501)
+    assert_array_equal(segmenter.planes(bgr), bgr.reshape(-1, 3).T)
+
+
+def test_the_background_follows_each_planes_gain_where_it_is_trusted(rng):
+    room, trusted = rng.uniform(50, 150, (3, 4800)).astype(np.float32), rng.random((60, 80)) < 0.4
+    lit = room * np.float32([[0.7], [1.0], [1.3]])
+    picture = np.where(trusted.ravel(), lit, np.float32(255))
+    found = eigenbackground.Eigenbackground(room.ravel()).reconstruct(picture.ravel(), trusted)
+    assert_allclose(found, lit.ravel(), atol=0.05)
+
+
+def test_local_light(rng):
+    background = rng.uniform(20, 200, (3, 24, 32)).astype(np.float32)
+    picture = background * np.linspace(0.8, 1.3, 32, dtype=np.float32)
+    picture[:, 5:15, 8:20], foreground = 90, np.zeros((24, 32), np.uint8)
+    foreground[6:15, 9:20] = 1
+
+    def cells(planes):
+        return planes.reshape(*planes.shape[:-2], 12, 2, 16, 2).mean((-1, -3))
+
+    def blur(plane, side):
+        return cv2.blur(plane, (side, side), borderType=cv2.BORDER_REPLICATE)
+
+    def variance(plane):
+        return blur(plane**2, light.PATTERN_CELLS) - blur(plane, light.PATTERN_CELLS) ** 2
+
+    now, usual = cells(picture) + light.BLACK_LEVEL, cells(background) + light.BLACK_LEVEL
+    is_same = variance(np.log(now.sum(0) / usual.sum(0))) < light.SAME_PATTERN_SHARE * variance(
+        np.log(usual.sum(0))
+    )
+    was_room = blur((cells(foreground) >= 0.5).astype(float), 3) < 0.01
+    trust = np.maximum(is_same, was_room / (1 + (np.abs(np.log(now / usual)).max(0) / light.JUMP_SHARE) ** 4))
+    known = blur(trust, light.SPREAD_CELLS) + light.LEAST_KNOWN_SHARE
+    gains = [
+        cv2.resize(1 + blur(trust * (each - 1), light.SPREAD_CELLS) / known, (32, 24)) for each in now / usual
+    ]
+
+    found = light.LocalLight((24, 32)).relit(background.reshape(3, -1), picture.reshape(3, -1), foreground)
+    expected = (background + light.BLACK_LEVEL) * gains - light.BLACK_LEVEL
+    assert np.abs(found.reshape(expected.shape) - expected).mean() < 0.2
+
+
+def test_silhouettes_and_their_moments(rng):
+    joined = cv2.dilate((rng.random((40, 60)) < 0.015).view(np.uint8), np.ones((5, 5), np.uint8))
+    foreground, rim = (
+        joined * (rng.random(joined.shape) < 0.7),
+        (rng.random(joined.shape) < 0.2).view(np.uint8),
+    )
+    count, labels = cv2.connectedComponents(joined)
+    masks = [mask for label in range(1, count) if (mask := foreground * (labels == label)).sum() >= 20]
+    expected = [
+        [each["m00"], (mask & rim).sum(), *(each[key] for key in ("m10", "m01", "m20", "m11", "m02"))]
+        for mask in masks
+        for each in [cv2.moments(mask, binaryImage=True)]
+    ]
+    found = silhouette._pieces(joined, foreground, rim, 20.0)
+    assert expected and sorted(sums.tolist() for _, sums in found) == sorted(expected)
+    assert_array_equal(sum(mask for mask, _ in found), sum(masks))

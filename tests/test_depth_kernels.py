@@ -1,12 +1,14 @@
 """Each depth kernel against a plain NumPy statement of it."""
 
+import cv2
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.testing import assert_allclose, assert_array_equal
 
-from edge.depth import background, crop, foreground, grid
-from edge.depth.tracker import nearest_joint_m
+from edge.depth import background, crop, foreground, grid, pose
+from edge.depth.tracker import CLAIM_SHARE, claim, nearest_joint_m
 from edge.geometry import Floor, Lens, turn_about_z
+from edge.skeleton import ARMS_SWAPPED, LEGS_SWAPPED
 
 LENS = Lens.centred(60, 44, 50)
 
@@ -27,7 +29,7 @@ def viewpoint(rng):
 
 
 def test_sampling_keeps_every_nth_valid_reading_in_metres(rng):
-    depth_mm = rng.choice([np.nan, np.inf, -5, 0, 100, 9000, *rng.uniform(500, 7000, 10)], (424, 512))
+    depth_mm = rng.choice([np.nan, np.inf, -5, 0, 100, 9000, *rng.integers(500, 7000, 10)], (424, 512))
     metres = depth_mm[::3, ::3] / 1000
     expected = np.where((metres >= grid.NEAREST_M) & (metres <= grid.FARTHEST_M), metres, 0)
     assert_allclose(grid.Grid(grid.KINECT_V2).sample(np.asfortranarray(depth_mm)), expected, rtol=1e-6)
@@ -108,3 +110,38 @@ def test_nearest_joint(rng):
     points, skeletons = rng.standard_normal((200, 3), np.float32), rng.standard_normal((3, 20, 3), np.float32)
     expected = np.linalg.norm(points - skeletons[:, :, None], axis=3).min(1)
     assert_allclose(nearest_joint_m(points, skeletons), expected, atol=1e-5)
+
+
+def test_clusters_are_the_connected_cells_of_the_plan(rng):
+    points = rng.uniform(-2, 2, (300, 3)).astype(np.float32)
+    cells, plan = (
+        np.floor(points[:, :2] / foreground.PLAN_CELL_M).astype(int) + 20,
+        np.zeros((40, 40), np.uint8),
+    )
+    plan[*cells.T] = 1
+    expected = cv2.connectedComponents(plan)[1][*cells.T]
+    labels, count = foreground.cluster(foreground.Cloud(np.arange(300), points, np.ones(300)))
+    assert_array_equal(labels[:, None] == labels, expected[:, None] == expected)
+    assert set(labels) == set(range(count))
+
+
+def test_claims(rng):
+    points, skeletons = rng.standard_normal((300, 3), np.float32), rng.standard_normal((3, 20, 3), np.float32)
+    labels, areas, reaches = rng.integers(40, size=300), rng.random(300), rng.uniform(0.3, 0.8, 3)
+    free = np.bincount(labels, areas) * (rng.random(40) < 0.8)
+    distances = nearest_joint_m(points, skeletons)
+    is_near = (distances < reaches[:, None]) & (distances == distances.min(0)) & (free[labels] > 0)
+    near = np.array([np.bincount(labels, areas * each) for each in is_near])
+    claims = near > CLAIM_SHARE * np.minimum(free, near.sum(1, keepdims=True))
+    expected = np.where(claims.any(0)[labels], np.where(claims[:, labels], distances, np.inf).argmin(0), -1)
+    still_free = free * ~claims.any(0)
+
+    assert_array_equal(claim(skeletons, reaches, points, areas, labels, free), expected)
+    assert_array_equal(free, still_free)
+
+
+def test_joints_are_placed_with_left_on_the_left(rng):
+    joints, axes, origin = rng.standard_normal((20, 3), np.float32), turn_about_z(0.4), np.array([1.0, 2, 0])
+    expected = joints[ARMS_SWAPPED] if joints[4, 0] > joints[8, 0] else joints
+    expected = expected[LEGS_SWAPPED] if joints[12, 0] > joints[16, 0] else expected
+    assert_allclose(pose._placed(joints, axes, origin), expected @ axes.T + origin, atol=1e-6)

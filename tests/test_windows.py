@@ -17,7 +17,7 @@ from edge.detection.features import METHODS, VALUES_PER_STEP, Block, body_blocks
 from edge.geometry import turn_about_z
 from edge.inference import Model
 from edge.loop import play
-from edge.skeleton import ARMS_SWAPPED, LEGS_SWAPPED
+from edge.skeleton import ARMS_SWAPPED, LEFT, LEGS_SWAPPED, RIGHT
 from edge.timeline import MAX_GAP_S, STEPS, Timeline
 from models import SHIPPED
 from tests.scenes import new_loop, shoot
@@ -79,3 +79,12 @@ def test_each_shipped_model_has_its_own_card(name):
     assert card["sha256"] == hashlib.sha256((SHIPPED / f"{name}.onnx").read_bytes()).hexdigest()
     assert "--quick" not in card["command"]
     assert card["data"] and card["inputs"] and card["scores"]
+
+
+def test_the_joints_block(rng):
+    joints = rng.normal(size=(STEPS, 20, 3))
+    both = np.stack([joints[..., 2], np.linalg.norm(joints[..., :2] - joints[:, 3:4, :2], axis=2)], 1)
+    both[..., LEFT], both[..., RIGHT] = np.sort([both[..., LEFT], both[..., RIGHT]], 0)
+    yet_to_go = np.linalg.norm(joints[:, 3, :2] - joints[-1, 3, :2], axis=1)
+    expected = np.column_stack([both.reshape(STEPS, -1), yet_to_go])
+    assert_allclose(body_blocks(joints.reshape(STEPS, -1))[Block.JOINTS], expected.ravel(), atol=1e-12)

@@ -1,11 +1,10 @@
 """Fitting the four PCA + RBF-SVM classifiers, scoring them, and exporting them."""
 
-import warnings
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from skl2onnx import to_onnx
+import onnx
 from sklearn.decomposition import PCA
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -103,7 +102,30 @@ def score(method: Method, model: Pipeline, windows: Windows) -> dict[str, float]
 
 
 def export(method: Method, model: Pipeline, path: Path) -> None:
-    sample = np.zeros((1, method.size), np.float32)
-    with warnings.catch_warnings(action="ignore", category=FutureWarning):  # skl2onnx reads old attributes
-        exported = to_onnx(model, sample, name=method.name, target_opset=18)
-    path.write_bytes(exported.SerializeToString())
+    """As two products of matrices. ONNX Runtime's own SVM operator takes one support vector at a time."""
+    scaler, pca, svm = (step for _, step in model.steps)
+    axes, supports = pca.components_ / scaler.scale_, svm.support_vectors_
+    weights = {
+        "axes": axes.T,
+        "shift": -axes @ scaler.mean_ - pca.components_ @ pca.mean_,
+        "supports": 2 * svm.gamma * supports.T,
+        "their_squares": -svm.gamma * np.square(supports).sum(1),
+        "gamma": svm.gamma,
+        "votes": svm.dual_coef_.T,
+        "intercept": svm.intercept_,
+    }
+    graph = onnx.parser.parse_model(f"""
+        <ir_version: 8, opset_import: ["" : 17]>
+        {method.name} (float[1, {method.size}] window) => (float[1, 1] score) {{
+            point = Gemm(window, axes, shift)
+            products = Gemm(point, supports, their_squares)
+            square = ReduceSumSquare(point)
+            our_square = Mul(square, gamma)
+            exponents = Sub(products, our_square)
+            likeness = Exp(exponents)
+            score = Gemm(likeness, votes, intercept)
+        }}""")
+    graph.graph.initializer.extend(
+        onnx.numpy_helper.from_array(np.asarray(value, np.float32), name) for name, value in weights.items()
+    )
+    onnx.save(graph, path)

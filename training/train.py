@@ -121,7 +121,7 @@ def _train_classifiers(folder: Path, run: _Run, labelled: list[Labelled]) -> Non
             counts |= {"recordings": len(labelled), "recorded_windows": int(windows.are_recorded.sum())}
         write_card(
             path,
-            f"Scaler, PCA and RBF SVM over one second. A first score above {method.threshold} is a fall.",
+            f"Scaler, PCA and RBF SVM over one second. A score above {method.threshold} is a fall.",
             run.command,
             {key: value for key, value in run.data.items() if not (labelled and key == "real_frames")}
             | counts,

@@ -62,6 +62,8 @@ class Hub:
         self.hushed: frozenset[Trouble] = frozenset()
         """The troubles that are not to sound in the room."""
         self.event_counts: Counter[Happening] = Counter(dict.fromkeys(Happening, 0))
+        self.switched_s = -math.inf
+        """When the outputs were last set."""
         self.addresses: tuple[str, ...] = ()
         """Of its page."""
         self._pins, self._watchdog, self._scribe = pins, Watchdog(), Scribe(self.keeper, self.loop)
@@ -106,6 +108,7 @@ class Hub:
             events += self._notes + loop.step(t, None, commands) + self.viewing.step(t)
             is_hushed = loop.supervisor.troubles.keys() <= self.hushed
             self.panel.show(replace(loop.signals, is_viewed=self.viewing.is_on(t), is_hushed=is_hushed), t)
+            self.switched_s = time.monotonic()
 
             self._notes = []
             self.glance = self.glance.next(

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from edge.geometry import Lens
-from edge.kernels import Array
+from edge.kernels import Array, frozen, kernel
 
 # Under a ceiling a pixel is then 3 cm of floor: a shin is four pixels wide.
 CANVAS_PIXELS = 160 * 120
@@ -12,6 +12,8 @@ CANVAS_PIXELS = 160 * 120
 USUAL_FOCAL_PER_SIDE = 0.5
 # Straightening more than 130 degrees of a fisheye would leave too few pixels for someone below it.
 LEAST_FOCAL_PER_WIDTH = 0.233
+# A square of 16 pixels a side adds up to 16 bits.
+MOST_AVERAGED = 16
 
 
 def usual_lens(width: int, height: int) -> Lens:
@@ -20,8 +22,9 @@ def usual_lens(width: int, height: int) -> Lens:
 
 
 def shrunk(lens: Lens) -> Lens:
-    scale = np.sqrt(CANVAS_PIXELS / (lens.width * lens.height))
-    return lens.resized(max(8, round(lens.width * scale)), max(8, round(lens.height * scale)))
+    """To even sides."""
+    half = np.sqrt(CANVAS_PIXELS / (lens.width * lens.height)) / 2
+    return lens.resized(2 * max(4, round(lens.width * half)), 2 * max(4, round(lens.height * half)))
 
 
 def _straightened(lens: Lens) -> Lens:
@@ -51,10 +54,40 @@ class Canvas:
         self.rim = (self.covered & (inner == 0)).view(np.uint8)
 
     def paint(self, bgr: Array) -> Array:
-        # Halving is the quick case of area averaging, and averaging takes the sensor's noise down.
-        while bgr.shape[1] >= 2 * self._size[0] and bgr.shape[0] >= 2 * self._size[1]:
-            bgr = cv2.resize(bgr, (bgr.shape[1] // 2, bgr.shape[0] // 2), interpolation=cv2.INTER_LINEAR)
-        picture = cv2.resize(bgr, self._size, interpolation=cv2.INTER_LINEAR)
+        picture, (rows, columns, _) = bgr, bgr.shape
+        most = min(columns // self._size[0], rows // self._size[1], MOST_AVERAGED)
+        # Averaging takes the sensor's noise down. Squares that do not fit the frame would shift it.
+        if side := next((n for n in range(most, 1, -1) if max(rows % n, columns % n) <= 1), None):
+            picture = averaged(frozen(bgr), side)
+        if picture is bgr or picture.shape[1::-1] != self._size:
+            picture = cv2.resize(picture, self._size, interpolation=cv2.INTER_LINEAR)
         if self._maps:
             return cv2.remap(picture, *self._maps, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
         return picture
+
+
+@kernel
+def averaged(bgr: Array, side: int) -> Array:
+    """The mean of each square of pixels. OpenCV's own takes several times as long."""
+    rows, columns = bgr.shape[0] // side, bgr.shape[1] // side
+    result, lines = np.empty((rows, columns, 3), np.uint8), bgr.reshape(bgr.shape[0], -1)
+    down, across = np.empty(lines.shape[1], np.uint16), np.empty(3 * (side * (columns - 1) + 1), np.uint16)
+    means, scale = np.empty(len(across), np.uint8), np.float32(1 / side**2)
+    for v in range(rows):
+        down[:], across[:] = 0, 0
+        for row in range(v * side, (v + 1) * side):
+            line = lines[row]
+            for i in range(len(down)):
+                down[i] += line[i]
+        # Every square is summed, and not just each one that is kept, as that is what vectorises.
+        for shift in range(side):
+            shifted = down[3 * shift :]
+            for i in range(len(across)):
+                across[i] += shifted[i]
+        for i in range(len(across)):
+            means[i] = np.int32(across[i] * scale + np.float32(0.5))
+        for u in range(columns):
+            first = np.uint64(3 * side * u)
+            for plane in range(3):
+                result[v, u, plane] = means[first + np.uint64(plane)]
+    return result

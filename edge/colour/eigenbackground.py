@@ -27,9 +27,7 @@ class Eigenbackground:
 
     def reconstruct(self, picture: Array, trusted: Array) -> Array:
         """The background under this picture's light, judged from the pixels set in the mask `trusted`."""
-        weights = np.tile(trusted.ravel(), 3)[::SAMPLE_EVERY].astype(np.float32)
-        change = picture[::SAMPLE_EVERY] - self.mean[::SAMPLE_EVERY]
-        return combine(self.mean, self._basis, project(self._sampled, change, weights))
+        return _reconstruct(picture, trusted.ravel(), self.mean, self._eigen, self._sampled)
 
     def remember(self, empty_room: Array) -> None:
         """Add a snapshot. When there are too many, the one most like another goes."""
@@ -49,9 +47,28 @@ class Eigenbackground:
 
     def refresh(self) -> None:
         """Call when the mean has been changed much. Gain and white balance need no snapshot to be known."""
-        gains = (np.eye(3, dtype=np.float32)[:, :, None] * self.mean.reshape(3, -1)).reshape(3, -1)
-        self._basis = np.vstack([gains, self._eigen])
-        self._sampled = self._basis[:, ::SAMPLE_EVERY].copy()
+        places = np.arange(0, self.mean.size, SAMPLE_EVERY)
+        gains = (3 * places // self.mean.size == np.arange(3)[:, None]) * self.mean[places]
+        self._sampled = np.ascontiguousarray(np.vstack([gains, self._eigen[:, places]]))
+
+
+@kernel
+def _reconstruct(picture: Array, trusted: Array, mean: Array, eigen: Array, sampled: Array) -> Array:
+    change, trust = np.empty(sampled.shape[1], np.float32), np.empty(sampled.shape[1], np.float32)
+    pixel = 0
+    for i in range(len(change)):
+        change[i], trust[i] = picture[i * SAMPLE_EVERY] - mean[i * SAMPLE_EVERY], trusted[pixel]
+        pixel += SAMPLE_EVERY - len(trusted) * (pixel + SAMPLE_EVERY >= len(trusted))
+    amounts, result = project(sampled, change, trust), np.empty_like(mean)
+    for plane in range(3):
+        gain, usual, out = (
+            np.float32(1 + amounts[plane]),
+            mean.reshape(3, -1)[plane],
+            result.reshape(3, -1)[plane],
+        )
+        for i in range(len(out)):
+            out[i] = gain * usual[i]
+    return add_rows(result, eigen, amounts[3:])
 
 
 @kernel
@@ -76,15 +93,15 @@ def project(basis: Array, change: Array, trust: Array) -> Array:
                 if other_row != row:
                     normal[other_row] -= normal[other_row, row] * normal[row]
         amounts = normal[:, rows].copy()
-        left = combine(change, basis, -amounts)
+        left = add_rows(change.copy(), basis, -amounts)
         for i in range(count):
             weights[i] = trust[i] / (1 + (left[i] / np.float32(OUTLIER_LEVELS)) ** 2)
     return amounts
 
 
 @kernel
-def combine(mean: Array, basis: Array, amounts: Array) -> Array:
-    result = mean.copy()
+def add_rows(result: Array, basis: Array, amounts: Array) -> Array:
+    """In place."""
     for row in range(len(basis)):
         amount, values = np.float32(amounts[row]), basis[row]
         for i in range(len(result)):

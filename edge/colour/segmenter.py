@@ -28,7 +28,7 @@ class Segmenter:
         self.mask: Array = np.zeros(covered.shape, np.uint8)
         self.light_changed = False
         self._covered = covered
-        self._picture = self._background = self._learnt_from = planes(bgr)
+        self._picture = self._background = self._learnt_from = planes(bgr.copy())
         self._model = Eigenbackground(self._picture.ravel())
         self._variance = np.repeat(MIN_SIGMA[:, None] ** 2, covered.size, 1)
         self._people = self.mask.copy()
@@ -65,7 +65,8 @@ class Segmenter:
         _learn(
             self._model.mean.reshape(3, -1),
             self._variance,
-            self._picture - self._background,
+            self._picture,
+            self._background,
             self._difference,
             busy.ravel(),
             self._since_learning_s,
@@ -107,18 +108,25 @@ def cleaned(fit: Array) -> Array:
     return cv2.morphologyEx(unlikely, cv2.MORPH_CLOSE, _CLOSE)
 
 
+@kernel
 def planes(bgr: Array) -> Array:
-    return np.array(cv2.split(bgr), np.float32).reshape(3, -1)
+    values, result = bgr.reshape(-1), np.empty((3, bgr.size // 3), np.float32)
+    blue, green, red = result[0], result[1], result[2]
+    for i in range(len(blue)):
+        blue[i], green[i], red[i] = values[3 * i], values[3 * i + 1], values[3 * i + 2]
+    return result
 
 
 @kernel
-def _learn(mean: Array, variance: Array, residual: Array, difference: Array, busy: Array, dt: float) -> None:
+def _learn(
+    mean: Array, variance: Array, picture: Array, background: Array, difference: Array, busy: Array, dt: float
+) -> None:
     mean_rate, variance_rate = np.float32(dt / MEAN_MEMORY_S), np.float32(dt / VARIANCE_MEMORY_S)
     for plane in range(3):
         least, most = MIN_SIGMA[plane] ** 2, MAX_SIGMA[plane] ** 2
         for i in range(len(busy)):
             free = np.float32(busy[i] == 0)
-            mean[plane, i] += free * mean_rate * residual[plane, i]
+            mean[plane, i] += free * mean_rate * (picture[plane, i] - background[plane, i])
             known = variance[plane, i]
             spread = known + free * variance_rate * (
                 min(difference[plane, i] ** 2, MAX_SURPRISE * known) - known

@@ -8,7 +8,8 @@ import numpy as np
 
 from edge.colour.canvas import Canvas
 from edge.geometry import Lens
-from edge.kernels import Array
+from edge.kernels import Array, kernel
+from edge.patches import patches
 
 # A head and shoulders from straight above, under a high ceiling.
 MIN_AREA = 0.008
@@ -59,21 +60,36 @@ class Silhouette:
 def find_silhouettes(foreground: Array, canvas: Canvas) -> list[Silhouette]:
     """The largest first."""
     lens, rim = canvas.lens, canvas.rim
-    outlines, _ = cv2.findContours(cv2.dilate(foreground, _JOIN), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     least_px = MIN_AREA * lens.fx * lens.fy
+    if cv2.countNonZero(foreground) < least_px:
+        return []
     found = []
-    for outline in sorted(outlines, key=cv2.contourArea, reverse=True)[:MAX_SILHOUETTES]:
-        if cv2.contourArea(outline) < least_px:
-            break
-        mask = cv2.fillPoly(np.zeros_like(foreground), [outline], 1) & foreground
-        left, top, width, height = cv2.boundingRect(outline)
-        moments = cv2.moments(mask[top : top + height, left : left + width], binaryImage=True)
-        if (pixels := moments["m00"]) >= least_px:
-            cut = cv2.countNonZero(mask & rim) / math.sqrt(pixels)
-            found.append(
-                Silhouette(mask, pixels / (lens.fx * lens.fy), cut, _ellipse(moments, left, top, lens))
-            )
-    return found
+    for mask, moments in _pieces(cv2.dilate(foreground, _JOIN), foreground, rim, least_px):
+        pixels, on_rim, *_ = sums = moments.tolist()
+        found.append(
+            Silhouette(mask, pixels / (lens.fx * lens.fy), on_rim / math.sqrt(pixels), _ellipse(sums, lens))
+        )
+    return sorted(found, key=lambda each: -each.area)[:MAX_SILHOUETTES]
+
+
+@kernel
+def _pieces(joined: Array, foreground: Array, rim: Array, least_px: float) -> list[tuple[Array, Array]]:
+    """The foreground in each patch of `joined`, with its count, its count on the rim, and its moments."""
+    columns, (pixels, ends) = foreground.shape[1], patches(joined)
+    pieces, start = [], 0
+    for end in ends:
+        if end - start >= least_px:
+            mask, sums = np.zeros_like(foreground), np.zeros(7)
+            for pixel in pixels[start:end]:
+                v, u = divmod(pixel, columns)
+                if foreground[v, u]:
+                    mask[v, u] = 1
+                    for index, term in enumerate((1, np.int64(rim[v, u]), u, v, u * u, u * v, v * v)):
+                        sums[index] += term
+            if sums[0] >= least_px:
+                pieces.append((mask, sums))
+        start = end
+    return pieces
 
 
 def silhouette_of(ellipse: Ellipse, canvas: Canvas) -> Silhouette:
@@ -82,16 +98,15 @@ def silhouette_of(ellipse: Ellipse, canvas: Canvas) -> Silhouette:
     return Silhouette(mask, math.pi / 4 * ellipse.major * ellipse.minor, 0.0, ellipse)
 
 
-def _ellipse(moments: dict[str, float], left: int, top: int, lens: Lens) -> Ellipse:
-    count = moments["m00"]
+def _ellipse(sums: list[float], lens: Lens) -> Ellipse:
+    u, v, uu, uv, vv = (each / sums[0] for each in sums[2:])
     # A twelfth is the variance of one pixel's own square, and keeps a line from having no width.
-    across = (moments["mu20"] / count + 1 / 12) / lens.fx**2
-    down = (moments["mu02"] / count + 1 / 12) / lens.fy**2
-    both = moments["mu11"] / count / (lens.fx * lens.fy)
+    across, down = (uu - u * u + 1 / 12) / lens.fx**2, (vv - v * v + 1 / 12) / lens.fy**2
+    both = (uv - u * v) / (lens.fx * lens.fy)
     middle, spread = (across + down) / 2, math.hypot((across - down) / 2, both)
     return Ellipse(
-        x=(left + moments["m10"] / count - lens.cx) / lens.fx,
-        y=(top + moments["m01"] / count - lens.cy) / lens.fy,
+        x=(u - lens.cx) / lens.fx,
+        y=(v - lens.cy) / lens.fy,
         major=4 * math.sqrt(middle + spread),
         minor=4 * math.sqrt(middle - spread),
         angle_rad=math.atan2(2 * both, across - down) / 2,

@@ -9,7 +9,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from edge.kernels import Array, kernel
+from edge.kernels import Array, kernel, single
 
 # A farther reading must last this long, and two frames: single ones are flying pixels.
 REVEAL_S = 0.09
@@ -31,7 +31,7 @@ Depth = TypeVar("Depth", float, Array)
 @kernel
 def tolerance_m(depth_m: Depth) -> Depth:
     """How far a reading may stray by noise alone. Structured light's noise grows with range squared."""
-    return 0.05 + 0.006 * depth_m * depth_m
+    return single(0.05) + single(0.006) * depth_m * depth_m
 
 
 @dataclass(frozen=True)
@@ -81,30 +81,27 @@ class DepthBackground:
 
 @kernel
 def _learn(far: Array, timers_s: Array, depth: Array, people: Array, dt: float, rate: float) -> None:
-    behind_s, in_front_s, silent_s = timers_s[0], timers_s[1], timers_s[2]
-    for v in range(depth.shape[0]):
-        for u in range(depth.shape[1]):
-            seen, known = depth[v, u], far[v, u]
-            if seen == 0:
-                behind_s[v, u] = 0
-                silent_s[v, u] += dt
-                if silent_s[v, u] > VOID_S:
-                    far[v, u] = 0
-                continue
-            silent_s[v, u] = 0
-            margin = tolerance_m(known)
-            if known == 0 or seen < known - margin:
-                behind_s[v, u] = 0
-                in_front_s[v, u] = 0 if people[v, u] else in_front_s[v, u] + dt
-                if in_front_s[v, u] > (ABSORB_S if known > 0 else ABSORB_INTO_VOID_S):
-                    far[v, u] = seen
-                continue
-            in_front_s[v, u] = 0
-            if seen > known + margin and not people[v, u]:
-                if behind_s[v, u] > 0 and behind_s[v, u] + dt >= REVEAL_S:
-                    far[v, u] = seen
-                behind_s[v, u] += dt
-            else:
-                behind_s[v, u] = 0
-                if not people[v, u]:
-                    far[v, u] = known + rate * (seen - known)
+    """It has no branch, so that it vectorises."""
+    timers, knowns, seens, people = (
+        timers_s.reshape(3, -1),
+        far.reshape(-1),
+        depth.reshape(-1),
+        people.reshape(-1),
+    )
+    behind_s, in_front_s, silent_s = timers[0], timers[1], timers[2]
+    zero, dt, rate = single(0), single(dt), single(rate)
+    for i in range(len(seens)):
+        seen, known, is_free, was_behind_s = seens[i], knowns[i], not people[i], behind_s[i]
+        margin, is_silent = tolerance_m(known), seen == 0
+        is_in_front = (seen > 0) & ((known == 0) | (seen < known - margin))
+        is_behind = (known > 0) & (seen > known + margin) & is_free
+        silence_s = (silent_s[i] + dt) * is_silent
+        front_s = (in_front_s[i] + dt * is_in_front) * (is_silent | (is_in_front & is_free))
+        is_absorbed = is_in_front & (
+            front_s > (single(ABSORB_S) if known > 0 else single(ABSORB_INTO_VOID_S))
+        )
+        is_revealed = is_behind & (was_behind_s > 0) & (was_behind_s + dt >= single(REVEAL_S))
+        known += rate * (seen - known) * (is_free & (not is_silent | is_in_front | is_behind))
+        known = seen if is_absorbed | is_revealed else known
+        knowns[i] = zero if silence_s > single(VOID_S) else known
+        behind_s[i], in_front_s[i], silent_s[i] = (was_behind_s + dt) * is_behind, front_s, silence_s

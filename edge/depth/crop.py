@@ -1,5 +1,6 @@
 """One body as the pose network sees it: a small square picture whose pixels hold floor-frame points."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -26,16 +27,13 @@ class Crop:
     origin_m: Array
     axes: Array
 
-    def to_floor(self, points: Array) -> Array:
-        return points @ self.axes.T + self.origin_m
-
     def to_body(self, points: Array) -> Array:
         return (points - self.origin_m) @ self.axes
 
 
 def crop_body(body: Cloud, depth_m: Array, view: Viewpoint) -> Crop:
     picture, x, y = _crop(body.pixels, body.points_m, depth_m, view.rays, view.height_m, view.lens.fx)
-    return Crop(picture, np.array([x, y, 0.0]), turn_about_z(-np.arctan2(x, y)))
+    return Crop(picture, np.array([x, y, 0.0]), turn_about_z(-math.atan2(x, y)))
 
 
 @kernel

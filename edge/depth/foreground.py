@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
 from edge.depth.background import tolerance_m
 from edge.depth.grid import Viewpoint
-from edge.kernels import Array, kernel
+from edge.kernels import Array, kernel, single
+from edge.patches import patches
 
 # Rugs, and the floor's own noise, stay below the first; nobody reaches above the second.
 HEIGHT_RANGE_M = (0.06, 2.4)
@@ -29,7 +29,8 @@ class Cloud:
         return len(self.pixels)
 
     def __getitem__(self, which: Array) -> "Cloud":
-        return Cloud(self.pixels[which], self.points_m[which], self.areas_m2[which])
+        """By a mask."""
+        return Cloud(*_pick(self.pixels, self.points_m, self.areas_m2, which))
 
     @property
     def area_m2(self) -> float:
@@ -39,41 +40,65 @@ class Cloud:
 def find_foreground(depth_m: Array, background_m: Array, view: Viewpoint) -> Cloud:
     """Readings nearer than the background, or where it is unknown (0), that are above the floor."""
     pixel_area = 1 / (view.lens.fx * view.lens.fy)
-    return Cloud(*_foreground(depth_m, background_m, view.rays, view.height_m, pixel_area))
+    return Cloud(*_foreground(depth_m, background_m, view.rays, view.rises, view.height_m, pixel_area))
 
 
 def cluster(cloud: Cloud) -> tuple[Array, int]:
     """Each point's cluster, numbered from 0, and how many there are."""
-    if not len(cloud):
-        return np.zeros(0, np.int32), 0
-    row, column = (np.floor(cloud.points_m[:, axis] / PLAN_CELL_M).astype(np.int32) for axis in (0, 1))
-    row -= row.min()
-    column -= column.min()
-    plan = np.zeros((row.max() + 1, column.max() + 1), np.uint8)
-    plan[row, column] = 1
-    count, labels = cv2.connectedComponents(plan)
-    return labels[row, column] - 1, count - 1
+    return _cluster(cloud.points_m) if len(cloud) else (np.zeros(0, np.int64), 0)
+
+
+@kernel
+def _pick(pixels: Array, points: Array, areas: Array, which: Array) -> tuple[Array, Array, Array]:
+    rows = np.flatnonzero(which)
+    picked = np.empty((len(rows), 3), np.float32)
+    for index, row in enumerate(rows):
+        for axis in range(3):
+            picked[index, axis] = points[row, axis]
+    return pixels[rows], picked, areas[rows]
+
+
+@kernel
+def _cluster(points: Array) -> tuple[Array, int]:
+    cells, low, high = np.empty((len(points), 2), np.int64), np.full(2, 2**30), np.full(2, -(2**30))
+    for i in range(len(points)):
+        for axis in range(2):
+            cells[i, axis] = cell = int(np.floor(points[i, axis] / PLAN_CELL_M))
+            low[axis], high[axis] = min(low[axis], cell), max(high[axis], cell)
+    plan = np.zeros((high[0] - low[0] + 1, high[1] - low[1] + 1), np.uint8)
+    labels, of_cell = np.empty(len(points), np.int64), np.empty(plan.size, np.int64)
+    for i in range(len(points)):
+        labels[i] = (cells[i, 0] - low[0]) * plan.shape[1] + cells[i, 1] - low[1]
+        plan.reshape(-1)[labels[i]] = 1
+    (found, ends), label = patches(plan), 0
+    for index in range(len(found)):
+        label += index == ends[label]
+        of_cell[found[index]] = label
+    for i in range(len(points)):
+        labels[i] = of_cell[labels[i]]
+    return labels, len(ends)
 
 
 @kernel
 def _foreground(
-    depth: Array, far: Array, rays: Array, camera_height_m: float, pixel_area: float
+    depth: Array, far: Array, rays: Array, rises: Array, camera_height_m: float, pixel_area: float
 ) -> tuple[Array, Array, Array]:
     rows, columns = depth.shape
-    near = np.zeros((rows + 2, columns + 2), np.float32)
-    most = 0
+    near, in_row = np.zeros((rows + 2, columns + 2), np.float32), np.zeros(rows, np.int64)
     for v in range(rows):
+        seens, knowns, upward, out, count = depth[v], far[v], rises[v], near[v + 1, 1:], np.int32(0)
         for u in range(columns):
-            seen, known = depth[v, u], far[v, u]
-            if seen > 0 and (known == 0 or seen < known - tolerance_m(known)):
-                height = seen * rays[v, u, 2] + camera_height_m
-                if HEIGHT_RANGE_M[0] < height < HEIGHT_RANGE_M[1]:
-                    near[v + 1, u + 1] = seen
-                    most += 1
+            seen, known = seens[u], knowns[u]
+            height = seen * upward[u] + single(camera_height_m)
+            is_near = (seen > 0) & ((known == 0) | (seen < known - tolerance_m(known)))
+            is_near &= (height > single(HEIGHT_RANGE_M[0])) & (height < single(HEIGHT_RANGE_M[1]))
+            out[u], count = seen * is_near, count + is_near
+        in_row[v] = count
+    most = in_row.sum()
     pixels, points, areas = np.empty(most, np.int64), np.empty((most, 3), np.float32), np.empty(most)
     count = 0
     for v in range(rows):
-        for u in range(columns):
+        for u in range(columns if in_row[v] else 0):
             seen = near[v + 1, u + 1]
             if seen == 0:
                 continue

@@ -3,7 +3,7 @@
 import numpy as np
 
 from edge.geometry import Floor, Lens
-from edge.kernels import Array, kernel
+from edge.kernels import Array, frozen, kernel
 
 # At this focal length a pixel is 2 cm wide at 3 m: a forearm still shows, and a frame is 20,000 pixels.
 GRID_FOCAL_PX = 140.0
@@ -39,7 +39,9 @@ class Grid:
         self.rays = self.lens.rays()
 
     def sample(self, depth_mm: Array) -> Array:
-        return _to_metres(depth_mm[:: self._step, :: self._step].astype(np.float32, order="C"))
+        if depth_mm.dtype != np.uint16:
+            depth_mm = np.where((depth_mm > 0) & (depth_mm < 2**16 - 1), depth_mm + 0.5, 0).astype(np.uint16)
+        return _to_metres(frozen(depth_mm), self._step)
 
 
 class Viewpoint:
@@ -51,12 +53,17 @@ class Viewpoint:
         self.pose = floor.camera_pose
         self.height_m = floor.camera_height_m
         self.rays = grid.rays @ np.array(self.pose.rotation, np.float32).T
+        self.rises = self.rays[..., 2].copy()
 
 
 @kernel
-def _to_metres(depth: Array) -> Array:
-    flat = depth.reshape(-1)
-    for i in range(flat.size):
-        metres = flat[i] * np.float32(0.001)
-        flat[i] = metres if NEAREST_M <= metres <= FARTHEST_M else 0
-    return depth
+def _to_metres(depth_mm: Array, step: int) -> Array:
+    result = np.empty((-(-depth_mm.shape[0] // step), -(-depth_mm.shape[1] // step)), np.float32)
+    for v in range(result.shape[0]):
+        line, out = depth_mm[v * step], result[v]
+        for u in range(len(out)):
+            out[u] = line[np.uint64(u * step)]
+        for u in range(len(out)):
+            metres = out[u] * np.float32(0.001)
+            out[u] = metres if (metres >= np.float32(NEAREST_M)) & (metres <= np.float32(FARTHEST_M)) else 0
+    return result

@@ -4,11 +4,13 @@ from dataclasses import dataclass
 from enum import IntEnum
 from pathlib import Path
 
+import numpy as np
+
 from edge.depth.crop import CROP_SHAPE, crop_body
 from edge.depth.foreground import Cloud
 from edge.depth.grid import Viewpoint
 from edge.inference import Model
-from edge.kernels import Array
+from edge.kernels import Array, kernel
 from edge.skeleton import ARMS_SWAPPED, LEGS_SWAPPED, Joint
 
 
@@ -33,9 +35,19 @@ class PoseEstimator:
     def estimate(self, body: Cloud, depth_m: Array, view: Viewpoint) -> BodyPose:
         crop = crop_body(body, depth_m, view)
         joints, chances = self._model.run(crop.picture)
-        if joints[Joint.LEFT_SHOULDER, 0] > joints[Joint.RIGHT_SHOULDER, 0]:
-            joints = joints[ARMS_SWAPPED]
-        if joints[Joint.LEFT_HIP, 0] > joints[Joint.RIGHT_HIP, 0]:
-            joints = joints[LEGS_SWAPPED]
-        down, up = float(chances[Kind.DOWN]), float(chances[Kind.UP])
-        return BodyPose(crop.to_floor(joints), down + up, down / max(down + up, 1e-30))
+        _, down, up = chances.tolist()
+        return BodyPose(_placed(joints, crop.axes, crop.origin_m), down + up, down / max(down + up, 1e-30))
+
+
+@kernel
+def _placed(joints: Array, axes: Array, origin_m: Array) -> Array:
+    """In the floor frame, with "left" on the picture's left."""
+    swaps_arms = joints[Joint.LEFT_SHOULDER.value, 0] > joints[Joint.RIGHT_SHOULDER.value, 0]
+    swaps_legs = joints[Joint.LEFT_HIP.value, 0] > joints[Joint.RIGHT_HIP.value, 0]
+    result = np.empty((len(joints), 3))
+    for joint in range(len(joints)):
+        source = ARMS_SWAPPED[joint] if swaps_arms else joint
+        x, y, z = joints[LEGS_SWAPPED[source] if swaps_legs else source]
+        for axis in range(3):
+            result[joint, axis] = origin_m[axis] + axes[axis, 0] * x + axes[axis, 1] * y + axes[axis, 2] * z
+    return result

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 
+import cv2
 import numpy as np
 
 from edge.depth.background import DepthBackground, tolerance_m
@@ -65,7 +66,7 @@ class DepthStage:
     def see(self, t: float, depth_mm: Array, down: Collection[int] = ()) -> None:
         """The people in `down` are never taken for background, and never forgotten."""
         depth_m = self.depth_m = self.grid.sample(depth_mm)
-        self.sees_anything = int(np.count_nonzero(depth_m)) >= MIN_READINGS * depth_m.size
+        self.sees_anything = cv2.countNonZero(depth_m) >= MIN_READINGS * depth_m.size
         if not self.sees_anything:
             return
         elapsed_s, self.seen_s = min(t - self.seen_s, MAX_GAP_S), t
@@ -82,7 +83,7 @@ class DepthStage:
             self._tracker.follow(t, elapsed_s, cloud, depth_m, self.view, down)
             for track in self.tracks:
                 if track.is_person or track.person in down:
-                    people.flat[track.cloud.pixels] = True
+                    people.ravel()[track.cloud.pixels] = True
         if elapsed_s:
             background.learn(depth_m, people, elapsed_s)
 

@@ -10,6 +10,7 @@ from edge.depth.grid import Viewpoint
 from edge.depth.pose import PoseEstimator
 from edge.depth.tracks import Track
 from edge.kernels import Array, kernel
+from edge.skeleton import Joint
 
 # Each track costs a run of the pose network, so their number bounds a frame's time.
 MAX_SEEN_TRACKS = 6
@@ -22,6 +23,10 @@ CLAIM_SHARE = 0.3
 # Two trunks cannot be this close: both tracks follow one person.
 SAME_TRUNK_M = 0.22
 FORGET_THING_S, FORGET_PERSON_S = 0.3, 3.0
+# This much surface, this far from every joint at two searches running, is no part of that body.
+COMPANY_AREA_M2, APART_M, SEARCH_EVERY_S, UPRIGHT_M = 0.08, 0.35, 0.3, 1.0
+# What is parted from someone has a person's claim to its points for this long, to show that it is one.
+VIES_FOR_S = 1.0
 
 
 class Tracker:
@@ -34,17 +39,21 @@ class Tracker:
     ) -> None:
         """The people in `down` are waited for, however long they are out of sight."""
         labels, count = cluster(cloud)
-        areas_m2 = np.bincount(labels, cloud.areas_m2, count)
-        free = np.ones(count, bool)
+        free_m2 = np.bincount(labels, cloud.areas_m2, count).astype(float, copy=False)
         # People in view choose first, so that a visitor who walks past is not taken for someone lost there.
         ranks: tuple[list[Track], ...] = ([], [], [])
         for track in self.tracks:
             lost = int(t - track.seen_s > elapsed_s + FORGET_THING_S)
-            ranks[lost if track.is_person or track.person in down else 2].append(track)
+            is_someone = track.is_person or track.person in down or t < track.vies_until_s
+            ranks[lost if is_someone else 2].append(track)
         for rivals in filter(None, ranks):
-            owners = _claim(t, rivals, cloud, labels, areas_m2, free)
+            skeletons = np.array([track.joints_m for track in rivals], np.float32)
+            reaches_m = np.array(
+                [min(REACH_M + SPEED_M_S * (t - each.seen_s), MAX_REACH_M) for each in rivals]
+            )
+            owners = claim(skeletons, reaches_m, cloud.points_m, cloud.areas_m2, labels, free_m2)
             for index, track in enumerate(rivals):
-                own = cloud[np.flatnonzero(owners == index)]
+                own = cloud[owners == index]
                 if own.area_m2 >= KEEP_TRACK_AREA_M2:
                     track.see(t, own, self._estimator.estimate(own, depth_m, view), elapsed_s)
                 else:
@@ -56,7 +65,28 @@ class Tracker:
             if track.person in down
             or t - track.seen_s <= (FORGET_PERSON_S if track.is_person else FORGET_THING_S)
         ]
-        self._start(t, [cloud[labels == label] for label in _largest(areas_m2 * free)], depth_m, view)
+        self._start(t, [cloud[labels == label] for label in _largest(free_m2)], depth_m, view)
+        seen = [track for track in self.tracks if track.seen_s == t]
+        for track in seen[: MAX_SEEN_TRACKS - len(seen)]:
+            if track.is_person and t - track.searched_s >= SEARCH_EVERY_S:
+                self._part(t, track, depth_m, view)
+
+    def _part(self, t: float, track: Track, depth_m: Array, view: Viewpoint) -> None:
+        """Two who touch are one cluster, and the skeleton fits one. What it leaves may be the other."""
+        had_company, track.searched_s = track.has_company_s == track.searched_s, t
+        distances_m = nearest_joint_m(track.cloud.points_m, track.joints_m[None].astype(np.float32))
+        rest = track.cloud[distances_m[0] > APART_M]
+        if rest.area_m2 < COMPANY_AREA_M2:
+            return
+        labels, count = cluster(rest)
+        other = rest[labels == np.bincount(labels, rest.areas_m2, count).argmax()]
+        # The skeleton of someone who lies is too rough to say where they end.
+        is_either_up = max(track.joints_m[Joint.HEAD, 2], other.points_m[:, 2].max()) > UPRIGHT_M
+        if other.area_m2 >= COMPANY_AREA_M2 and is_either_up:
+            track.has_company_s = t
+            if had_company and (pose := self._estimator.estimate(other, depth_m, view)).person_chance > 0.5:
+                self.tracks.append(Track(next(self._ids), t, other, pose))
+                self.tracks[-1].vies_until_s = t + VIES_FOR_S
 
     def _start(self, t: float, bodies: list[Cloud], depth_m: Array, view: Viewpoint) -> None:
         seen = [track for track in self.tracks if track.seen_s == t]
@@ -80,24 +110,38 @@ class Tracker:
                     self.tracks.remove(double)
 
 
-def _largest(areas_m2: Array) -> Array:
-    order = np.argsort(-areas_m2)[:MAX_SEEN_TRACKS]
-    return order[areas_m2[order] >= NEW_TRACK_AREA_M2]
+def _largest(areas_m2: Array) -> list[int]:
+    large = sorted(
+        (-area_m2, label) for label, area_m2 in enumerate(areas_m2.tolist()) if area_m2 >= NEW_TRACK_AREA_M2
+    )
+    return [label for _, label in large[:MAX_SEEN_TRACKS]]
 
 
-def _claim(t: float, rivals: list[Track], cloud: Cloud, labels: Array, areas_m2: Array, free: Array) -> Array:
-    """Each point's owner among the rivals, or -1. The clusters that they take are struck from `free`."""
-    distances_m = nearest_joint_m(cloud.points_m, np.array([track.joints_m for track in rivals], np.float32))
-    nearest = distances_m.argmin(0)
-    claims = np.zeros((len(rivals), len(free)), bool)
-    for index, track in enumerate(rivals):
-        reach_m = min(REACH_M + SPEED_M_S * (t - track.seen_s), MAX_REACH_M)
-        near = (distances_m[index] < reach_m) & (nearest == index)
-        near_m2 = np.bincount(labels, cloud.areas_m2 * near, len(free)) * free
-        claims[index] = near_m2 > CLAIM_SHARE * np.minimum(areas_m2, near_m2.sum())
-    taken = claims.sum(0) > 0
-    free &= ~taken
-    return np.where(taken[labels], np.where(claims[:, labels], distances_m, np.inf).argmin(0), -1)
+@kernel
+def claim(
+    skeletons: Array, reaches_m: Array, points: Array, areas_m2: Array, labels: Array, free_m2: Array
+) -> Array:
+    """Each point's owner among the skeletons, or -1. Clusters that they take are struck from `free_m2`."""
+    distances_m, rivals = nearest_joint_m(points, skeletons), len(skeletons)
+    near_m2, claims = np.zeros((rivals, len(free_m2))), np.zeros((rivals, len(free_m2)), np.bool_)
+    for i in range(len(points)):
+        nearest = 0
+        for rival in range(1, rivals):
+            nearest = rival if distances_m[rival, i] < distances_m[nearest, i] else nearest
+        if distances_m[nearest, i] < reaches_m[nearest] and free_m2[labels[i]]:
+            near_m2[nearest, labels[i]] += areas_m2[i]
+    for rival in range(rivals):
+        in_reach_m2 = near_m2[rival].sum()
+        for label in range(len(free_m2)):
+            claims[rival, label] = near_m2[rival, label] > CLAIM_SHARE * min(free_m2[label], in_reach_m2)
+    owners = np.full(len(points), -1)
+    for i in range(len(points)):
+        for rival in range(rivals):
+            if claims[rival, labels[i]] and (
+                owners[i] < 0 or distances_m[rival, i] < distances_m[owners[i], i]
+            ):
+                owners[i], free_m2[labels[i]] = rival, 0
+    return owners
 
 
 @kernel

@@ -6,7 +6,7 @@ import numpy as np
 
 from edge.depth.foreground import Cloud
 from edge.depth.pose import BodyPose
-from edge.kernels import Array
+from edge.kernels import Array, kernel
 from edge.people import Posture
 from edge.skeleton import JOINTS, TRUNK
 from edge.timeline import Timeline
@@ -48,10 +48,13 @@ class Track:
         self.timeline = Timeline()
         self.is_person = False
         self.has_moved = False
-        self._born_at_m = cloud.points_m.mean(0)
+        self._born_at_m = _middle(cloud.points_m)
         self.told_s, self.told_at_m = t, self._born_at_m
         """When and where it last showed as more than a scrap."""
         self.stood_s, self.standing_m = -math.inf, STANDING_TOP_M[0]
+        self.searched_s = t
+        self.vies_until_s = self.has_company_s = -math.inf
+        """The tracker's, for parting two people who touch."""
         self._evidence_s = 0.0
         self._down_chance = pose.down_chance
         self._measure(cloud, pose)
@@ -61,14 +64,17 @@ class Track:
     @classmethod
     def of_someone_down(cls, person: int, t: float, joints_m: Array) -> "Track":
         track = cls(
-            person, t, Cloud(np.zeros(JOINTS, np.int64), joints_m, np.zeros(JOINTS)), BodyPose(joints_m, 1, 1)
+            person,
+            t,
+            Cloud(np.zeros(JOINTS, np.int64), joints_m.astype(np.float32), np.zeros(JOINTS)),
+            BodyPose(joints_m.astype(float), 1.0, 1.0),
         )
         track.is_person, track.has_moved, track.posture = True, True, Posture.DOWN
         return track
 
     def see(self, t: float, cloud: Cloud, pose: BodyPose, elapsed_s: float) -> None:
         self.seen_s, self.cloud, self.joints_m = t, cloud, pose.joints_m
-        self.centre_m, self.trunk_m = cloud.points_m.mean(0), pose.joints_m[TRUNK].mean(0)
+        self.centre_m, self.trunk_m = _middle(cloud.points_m), _middle(pose.joints_m[TRUNK])
         area_m2 = cloud.area_m2
         if area_m2 >= TELLING_AREA_M2 and len(cloud) >= TELLING_PIXELS:
             self.has_moved = self.has_moved or math.dist(self.centre_m, self._born_at_m) > MOVED_M
@@ -93,15 +99,13 @@ class Track:
             self._record(t, 0.0)
 
     def _measure(self, cloud: Cloud, pose: BodyPose) -> None:
-        heights_m = np.sort(cloud.points_m[:, 2])[(HEIGHT_QUANTILES * len(cloud)).astype(int)]
-        self.top_m, self.middle_m = float(heights_m[0]), float(heights_m[2])
-        self._sample = np.concatenate([pose.joints_m.ravel(), heights_m, [0, pose.down_chance]])
+        self._sample = _sample(np.sort(cloud.points_m[:, 2]), pose.joints_m, pose.down_chance)
+        self.top_m, _, self.middle_m = self._sample[SKELETON_VALUES : SKELETON_VALUES + 3].tolist()
 
     def _record(self, t: float, area_m2: float) -> None:
         """The last telling sample, with how much shows now."""
-        sample = self._sample.copy()
-        sample[_AREA] = math.sqrt(area_m2)
-        self.timeline.add(t, sample)
+        self._sample[_AREA] = math.sqrt(area_m2)
+        self.timeline.add(t, self._sample)
 
     def _judge_posture(self, down_chance: float, elapsed_s: float) -> None:
         self._down_chance += min(1.0, elapsed_s / POSTURE_SMOOTHING_S) * (down_chance - self._down_chance)
@@ -120,3 +124,22 @@ class Track:
         elif self._evidence_s <= 0 and not (self.has_moved and self.posture is Posture.DOWN):
             # Someone who went down stays a person, however much like a heap they then look.
             self.is_person = False
+
+
+@kernel
+def _middle(points: Array) -> Array:
+    x = y = z = 0.0
+    for i in range(len(points)):
+        x, y, z = x + points[i, 0], y + points[i, 1], z + points[i, 2]
+    return np.array([x / len(points), y / len(points), z / len(points)])
+
+
+@kernel
+def _sample(sorted_heights_m: Array, joints_m: Array, down_chance: float) -> Array:
+    sample = np.zeros(SKELETON_VALUES + MEASURES)
+    for index, value in enumerate(joints_m.flat):
+        sample[index] = value
+    for index, share in enumerate(HEIGHT_QUANTILES):
+        sample[SKELETON_VALUES + index] = sorted_heights_m[int(share * len(sorted_heights_m))]
+    sample[-1] = down_chance
+    return sample

@@ -6,9 +6,12 @@ from enum import StrEnum
 import numpy as np
 
 from edge.depth.tracks import MEASURES, SKELETON_VALUES
-from edge.kernels import Array
+from edge.kernels import Array, kernel
 from edge.skeleton import JOINTS, LEFT, RIGHT, Joint
 from edge.timeline import STEPS
+
+# No body's values add up to this, and the squares of ones that do would overflow.
+MAX_TOTAL = 1e12
 
 
 class Block(StrEnum):
@@ -50,9 +53,8 @@ class Method:
         """None if anything is missing or not finite: ONNX Runtime would call NaN a fall."""
         if any(block not in window for block in self.blocks):
             return None
-        with np.errstate(over="ignore"):
-            values = np.concatenate([window[block] for block in self.blocks], dtype=np.float32)
-        return values if np.isfinite(values).all() else None
+        values = np.concatenate([window[block] for block in self.blocks], dtype=float)
+        return values.astype(np.float32) if _is_sane(values) else None
 
 
 SKELETON = Method("skeleton", (Block.JOINTS, Block.MEASURES), 0.6)
@@ -64,22 +66,35 @@ METHODS = (SKELETON, ELLIPSE, FUSION_A, FUSION_B)
 
 def body_blocks(samples: Array) -> Window:
     """From a window of a depth track's timeline."""
-    joints_m = samples[:, :SKELETON_VALUES].reshape(STEPS, JOINTS, 3)
-    hips_m = joints_m[:, Joint.HIP_CENTRE, :2]
-    plan_m = joints_m[..., :2] - hips_m[:, None]
-    both = np.stack([joints_m[..., 2], np.hypot(plan_m[..., 0], plan_m[..., 1])], 1)
-    # Left and right are a guess, so each pair is given as its lesser and its greater.
-    left, right = both[..., LEFT], both[..., RIGHT]
-    both[..., LEFT], both[..., RIGHT] = np.minimum(left, right), np.maximum(left, right)
-    joints = np.column_stack([both.reshape(STEPS, -1), _yet_to_go(hips_m)])
-    return {Block.JOINTS: joints.ravel(), Block.MEASURES: samples[:, SKELETON_VALUES:].ravel()}
+    return {Block.JOINTS: _joints(samples).ravel(), Block.MEASURES: samples[:, SKELETON_VALUES:].ravel()}
 
 
 def figure_blocks(samples: Array) -> Window:
     """From a window of a colour figure's timeline."""
-    outline = np.column_stack([samples[:, 2:-2], _yet_to_go(samples[:, -2:])])
+    outline = samples[:, 2:-1].copy()
+    outline[:, -1] = np.hypot(samples[:, -2] - samples[-1, -2], samples[:, -1] - samples[-1, -1])
     return {Block.ELLIPSE: samples[:, :2].ravel(), Block.OUTLINE: outline.ravel()}
 
 
-def _yet_to_go(places: Array) -> Array:
-    return np.hypot(*(places - places[-1]).T)
+@kernel
+def _is_sane(values: Array) -> bool:
+    return np.abs(values).sum() < MAX_TOTAL
+
+
+@kernel
+def _joints(samples: Array) -> Array:
+    result, x = np.empty((len(samples), 2 * JOINTS + 1)), 3 * Joint.HIP_CENTRE.value
+    for step in range(len(samples)):
+        sample, out = samples[step], result[step]
+        for joint in range(JOINTS):
+            out[joint] = sample[3 * joint + 2]
+            out[JOINTS + joint] = np.sqrt(
+                (sample[3 * joint] - sample[x]) ** 2 + (sample[3 * joint + 1] - sample[x + 1]) ** 2
+            )
+        # Left and right are a guess, so each pair is given as its lesser and its greater.
+        for pair in range(len(LEFT)):
+            for left, right in ((LEFT[pair], RIGHT[pair]), (JOINTS + LEFT[pair], JOINTS + RIGHT[pair])):
+                if out[left] > out[right]:
+                    out[left], out[right] = out[right], out[left]
+        out[-1] = np.hypot(sample[x] - samples[-1, x], sample[x + 1] - samples[-1, x + 1])
+    return result

@@ -2,22 +2,38 @@
 
 import numpy as np
 
-from edge.geometry import Lens, Pose
+from edge.geometry import Lens, Pose, Vector
 from edge.kernels import Array, kernel
 from edge.skeleton import BONES
 
 # One for each bone: three of the trunk, then four of each arm and of each leg.
 RADII_M = np.array([0.15, 0.16, 0.10] + [0.09, 0.06, 0.05, 0.045] * 2 + [0.12, 0.095, 0.07, 0.055] * 2)
 NEAREST_M = 0.2
+Pair = tuple[float, float]
 
 
 def cylinders(joints_m: Array, lens: Lens, pose: Pose) -> Array:
     """Rows of (u, v) of both ends and the radius, in the pixels of a lens with no distortion."""
-    points = pose.to_camera(joints_m)
-    depth_m = np.maximum(points[:, 2:], NEAREST_M)
-    pixels = points[:, :2] / depth_m * (lens.fx, lens.fy) + (lens.cx, lens.cy)
-    radii_px = 2 * lens.fx * RADII_M / depth_m[BONES, 0].sum(1)
-    return np.column_stack([pixels[BONES].reshape(-1, 4), radii_px])
+    return _cylinders(joints_m, pose.rotation, pose.position_m, (lens.fx, lens.fy), (lens.cx, lens.cy))
+
+
+@kernel
+def _cylinders(
+    joints_m: Array, axes: tuple[Vector, ...], camera_m: Vector, focal: Pair, centre: Pair
+) -> Array:
+    points, rods = np.zeros((len(joints_m), 3)), np.zeros((len(BONES), 5))
+    for joint in range(len(joints_m)):
+        for row in range(3):
+            for axis in range(3):
+                points[joint, axis] += (joints_m[joint, row] - camera_m[row]) * axes[row][axis]
+        points[joint, 2] = max(points[joint, 2], NEAREST_M)
+    for bone in range(len(BONES)):
+        for end in range(2):
+            point = points[BONES[bone, end]]
+            for axis in range(2):
+                rods[bone, 2 * end + axis] = point[axis] / point[2] * focal[axis] + centre[axis]
+        rods[bone, 4] = 2 * focal[0] * RADII_M[bone] / (points[BONES[bone, 0], 2] + points[BONES[bone, 1], 2])
+    return rods
 
 
 @kernel

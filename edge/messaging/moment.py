@@ -2,7 +2,7 @@
 
 import time
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
 
@@ -28,7 +28,7 @@ class Clock:
         self._offset_s = time.time() - time.monotonic()
 
     def now(self, zone: ZoneInfo | None) -> Moment:
-        local = datetime.now(zone) if zone else datetime.now().astimezone()
+        local = datetime.fromtimestamp(time.time(), UTC).astimezone(zone)
         return Moment(time.monotonic() + self._offset_s, local)
 
 

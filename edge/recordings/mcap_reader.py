@@ -12,8 +12,8 @@ from foxglove_schemas_protobuf.CompressedImage_pb2 import CompressedImage
 from foxglove_schemas_protobuf.RawImage_pb2 import RawImage
 from google.protobuf.message import DecodeError
 from mcap.exceptions import McapError
-from mcap.records import Channel, McapRecord, Message, Metadata
-from mcap.stream_reader import StreamReader
+from mcap.records import Channel, Chunk, McapRecord, Message, Metadata
+from mcap.stream_reader import StreamReader, breakup_chunk
 from zstandard import ZstdError
 
 from edge.alarm.timing import Timing
@@ -62,7 +62,16 @@ def open_mcap(path: Path, depth_scale: float | None = None) -> Recording:
 
 def _records(path: Path) -> Iterator[McapRecord]:
     with path.open("rb") as file:
-        yield from StreamReader(file, validate_crcs=True, record_size_limit=MAX_RECORD_BYTES).records
+        reader = StreamReader(file, emit_chunks=True, validate_crcs=True, record_size_limit=MAX_RECORD_BYTES)
+        for record in reader.records:
+            if not isinstance(record, Chunk):
+                yield record
+            elif record.uncompressed_size > MAX_RECORD_BYTES:
+                raise FallwatchError(
+                    f"{path}: a chunk unpacks to over {MAX_RECORD_BYTES >> 20} MB, so it is damaged."
+                )
+            else:
+                yield from breakup_chunk(record, validate_crc=True)
 
 
 def _frames(path: Path, mm_per_unit: float | None, use: Use) -> Iterator[Frame]:

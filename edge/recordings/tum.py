@@ -14,11 +14,13 @@ import numpy as np
 from edge.cameras import Use
 from edge.errors import FallwatchError
 from edge.frames import ColourFrame, DepthFrame, Frame
-from edge.recordings.pictures import decode
+from edge.recordings.pictures import read_picture
 from edge.recordings.recording import CutShortError, Recording
 
 UNITS_PER_METRE = 5000.0
 LISTS = {Use.DEPTH: "depth.txt", Use.COLOUR: "rgb.txt"}
+# Over eight hours at 30 frames a second.
+MAX_LIST_BYTES = 50_000_000
 _LINE = re.compile(r"(\S+)\s+(.+)")
 
 
@@ -26,7 +28,7 @@ _LINE = re.compile(r"(\S+)\s+(.+)")
 class _Entry:
     t: float
     camera: Use
-    path: Path
+    name: str
 
 
 def open_tum(folder: Path, depth_scale: float | None = None) -> Recording:
@@ -44,7 +46,7 @@ def open_tum(folder: Path, depth_scale: float | None = None) -> Recording:
             f"{files[LISTS[Use.DEPTH]]}: lists no frames; a line needs a time and a picture."
         )
     entries = list(heapq.merge(*lists.values(), key=lambda entry: entry.t))
-    frames = partial(_frames, entries, 1000 / (depth_scale or UNITS_PER_METRE))
+    frames = partial(_frames, folder, entries, 1000 / (depth_scale or UNITS_PER_METRE))
     holds = Use.BOTH if lists.get(Use.COLOUR) else Use.DEPTH
     return Recording(frames, holds, Use.DEPTH, duration_s=max(times) - min(times))
 
@@ -52,11 +54,13 @@ def open_tum(folder: Path, depth_scale: float | None = None) -> Recording:
 def _in_order(entries: list[_Entry]) -> list[_Entry]:
     """By time, if the names agree. If not, the clock jumped, and sorting would splice two moments."""
     by_time = sorted(entries, key=lambda entry: entry.t)
-    by_name = sorted(entries, key=lambda entry: (len(str(entry.path)), str(entry.path)))
+    by_name = sorted(entries, key=lambda entry: (len(entry.name), entry.name))
     return by_time if by_time == by_name else entries
 
 
 def _read(path: Path, camera: Use) -> Iterator[_Entry]:
+    if path.stat().st_size > MAX_LIST_BYTES:
+        raise FallwatchError(f"{path}: over {MAX_LIST_BYTES // 10**6} MB; split the recording.")
     try:
         lines = path.read_text(encoding="utf-8-sig").splitlines()
     except UnicodeDecodeError as error:
@@ -70,23 +74,23 @@ def _read(path: Path, camera: Use) -> Iterator[_Entry]:
         except ValueError:
             t = math.nan
         if parts and math.isfinite(t):
-            yield _Entry(t, camera, path.parent / parts[2].replace("\\", "/"))
+            yield _Entry(t, camera, parts[2].replace("\\", "/"))
         elif number == len(lines) > 1 and not parts and line[0].isdigit():
-            yield _Entry(math.inf, camera, path)  # the list was cut off in its last line
+            yield _Entry(math.inf, camera, path.name)  # the list was cut off in its last line
         else:
             raise FallwatchError(
                 f"{path}, line {number}: expected seconds, a space and a picture, not {line[:40]!r}."
             )
 
 
-def _frames(entries: list[_Entry], mm_per_unit: float, use: Use) -> Iterator[Frame]:
+def _frames(folder: Path, entries: list[_Entry], mm_per_unit: float, use: Use) -> Iterator[Frame]:
     chosen = [entry for entry in entries if use.includes(entry.camera)]
-    unreadable, played = [], 0
+    unreadable, played = None, 0
     for entry in chosen:
         flags = cv2.IMREAD_UNCHANGED if entry.camera is Use.DEPTH else cv2.IMREAD_COLOR
-        picture = decode(entry.path, entry.path.read_bytes(), flags) if entry.path.is_file() else None
+        picture = read_picture(path, flags) if (path := folder / entry.name).is_file() else None
         if picture is None:
-            unreadable.append(entry.path)
+            unreadable = unreadable or path
             continue
         played += 1
         if entry.camera is Use.COLOUR:
@@ -94,12 +98,8 @@ def _frames(entries: list[_Entry], mm_per_unit: float, use: Use) -> Iterator[Fra
         elif picture.ndim == 2 and picture.dtype != np.uint8:
             yield DepthFrame(entry.t - chosen[0].t, picture * np.float32(mm_per_unit))
         else:
-            raise FallwatchError(
-                f"{entry.path}: not a depth picture; depth.txt must list 16-bit grey PNG files."
-            )
+            raise FallwatchError(f"{path}: not a depth picture; depth.txt must list 16-bit grey PNG files.")
     if not played:
-        raise FallwatchError(f"{unreadable[0]}: missing or not a picture, like every other that is listed.")
+        raise FallwatchError(f"{unreadable}: missing or not a picture, like every other that is listed.")
     if unreadable:
-        raise CutShortError(
-            f"{unreadable[0]}: missing or cut short; played {played} of {len(chosen)} frames."
-        )
+        raise CutShortError(f"{unreadable}: missing or cut short; played {played} of {len(chosen)} frames.")

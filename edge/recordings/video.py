@@ -7,10 +7,12 @@ from pathlib import Path
 
 import av
 import numpy as np
+from av.video.reformatter import VideoReformatter
 
 from edge.cameras import Use
 from edge.errors import FallwatchError
 from edge.frames import ColourFrame, DepthFrame, Frame
+from edge.geometry import MAX_SIDE_PX
 from edge.recordings.recording import CutShortError, Recording, check_size
 
 URFD_SIZE_PX = (640, 240)
@@ -23,6 +25,7 @@ GREY_LEVELS = 4.0
 LENGTH_SLACK_S = 0.5
 # A playlist is a list of addresses, which FFmpeg would follow.
 _LOCAL_ONLY = {"protocol_whitelist": "file"}
+_NOT_HUGE = {"max_pixels": str(MAX_SIDE_PX**2)}
 
 
 def open_video(path: Path, depth_scale: float | None = None) -> Recording:
@@ -43,7 +46,7 @@ def open_video(path: Path, depth_scale: float | None = None) -> Recording:
 def _open(path: Path) -> av.container.InputContainer:
     problem = f"{path}: not a recording or a video, or cut off before its first frame; check the file."
     try:
-        container = av.open(path, container_options=_LOCAL_ONLY)
+        container = av.open(path, container_options=_LOCAL_ONLY, options=_NOT_HUGE)
     except av.FFmpegError as error:
         raise FallwatchError(problem) from error
     # FFmpeg also opens a photo as a video of one frame, and a text as a film of its lines.
@@ -89,8 +92,11 @@ def _pictures(path: Path) -> Iterator[tuple[float, av.VideoFrame]]:
 
 
 def _plain_frames(path: Path, use: Use) -> Iterator[Frame]:
+    """Upright, as a player shows them: a phone stores its picture as the sensor lay."""
+    converter = VideoReformatter()
     for t, picture in _pictures(path):
-        yield ColourFrame(t, picture.to_ndarray(format="bgr24"))
+        bgr = converter.reformat(picture, format="bgr24", threads=1).to_ndarray()
+        yield ColourFrame(t, np.ascontiguousarray(np.rot90(bgr, round(picture.rotation / 90))))
 
 
 def _urfd_frames(path: Path, mm_per_level: float, use: Use) -> Iterator[Frame]:

@@ -4,9 +4,10 @@ import math
 import os
 import threading
 import time
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterable, Iterator
 
 import av
+from av.video.reformatter import VideoReformatter
 
 from edge.frames import ColourFrame, Frame
 from edge.geometry import MAX_SIDE_PX
@@ -70,17 +71,18 @@ class ColourFeed(Feed):
                 options=_PROMPT | _OPTIONS[self._kind],
                 timeout=(OPEN_TIMEOUT_S, READ_TIMEOUT_S),
             ) as container:
-                yield from self._decode(container)
+                if not container.streams.video:
+                    raise DeviceError(Trouble.COLOUR_GARBLED)
+                yield from self._decode(container.demux(video=0))
         except av.FFmpegError as error:
             raise _named(error) from None  # FFmpeg's message repeats the address
         raise DeviceError(Trouble.COLOUR_SILENT, "the stream ended")
 
-    def _decode(self, container: av.container.InputContainer) -> Iterator[Frame]:
-        if not container.streams.video:
-            raise DeviceError(Trouble.COLOUR_GARBLED)
+    def _decode(self, packets: Iterable[av.Packet]) -> Iterator[Frame]:
+        scaler = VideoReformatter()  # a new one for each frame costs more than the scaling does
         freshness, due_s, has_picture = Freshness(), 0.0, False
         give_up_s = time.monotonic() + FIRST_PICTURE_S
-        for packet in container.demux(container.streams.video[0]):
+        for packet in packets:
             try:
                 pictures = packet.decode()
             except av.InvalidDataError:
@@ -98,7 +100,7 @@ class ColourFeed(Feed):
                 give_up_s = now_s + NEXT_PICTURE_S
                 if now_s >= due_s:
                     due_s = max(due_s + 1 / MAX_FPS, now_s)
-                    yield ColourFrame(now_s, _scaled_down(picture).to_ndarray())
+                    yield ColourFrame(now_s, _scaled_down(picture, scaler).to_ndarray())
             if self.stopping.is_set():
                 return
             if now_s > give_up_s and has_picture:
@@ -109,10 +111,10 @@ class ColourFeed(Feed):
             raise DeviceError(Trouble.COLOUR_GARBLED)
 
 
-def _scaled_down(picture: av.VideoFrame) -> av.VideoFrame:
+def _scaled_down(picture: av.VideoFrame, scaler: VideoReformatter) -> av.VideoFrame:
     scale = min(1.0, LONGEST_SIDE_PX / max(picture.width, picture.height))
     width, height = (max(1, round(side * scale)) for side in (picture.width, picture.height))
-    return picture.reformat(width, height, "bgr24", interpolation="AREA")
+    return scaler.reformat(picture, width, height, "bgr24", interpolation="AREA", threads=1)
 
 
 def _named(error: av.FFmpegError) -> DeviceError:

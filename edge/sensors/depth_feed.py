@@ -1,5 +1,6 @@
 """A depth camera. Its native driver can crash, or hang with the GIL held, so it runs in a child process."""
 
+import os
 import pickle
 import signal
 import socket
@@ -9,6 +10,7 @@ import threading
 import time
 from collections.abc import Generator, Iterator
 from io import BufferedReader
+from pathlib import Path
 
 from edge.frames import DepthFrame, Frame
 from edge.geometry import Lens
@@ -28,6 +30,14 @@ class DepthFeed(Feed):
         super().__init__("the depth camera", arrived)
         self._settings = settings
         self._child: subprocess.Popen[bytes] | None = None
+
+    @property
+    def driver_cpu_s(self) -> float:
+        """The present child's time on the processor, over all its threads."""
+        if not self._child or self._child.poll() is not None:
+            return 0.0
+        user, system = Path(f"/proc/{self._child.pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+        return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
 
     def stop(self) -> None:
         super().stop()

@@ -21,6 +21,14 @@ def depth_difference(usual_m: Array, now_m: Array) -> float:
     return float((differs.sum() + lost.sum() / 2) / max(known.sum(), 1))
 
 
+def _are_same(one: Array, other: Array) -> bool:
+    """One row nearly always settles it."""
+    return all(
+        one[rows].tobytes() == other[rows].tobytes()
+        for rows in (slice(len(one) // 2, len(one) // 2 + 1), slice(None))
+    )
+
+
 class DepthWatch:
     def __init__(self) -> None:
         self.shift = Shift(depth_difference, SAME_BELOW, MOVED_ABOVE)
@@ -31,7 +39,7 @@ class DepthWatch:
         if not stage.sees_anything:
             return {Trouble.DEPTH_COVERED}
         # A working sensor's noise never repeats.
-        if last_mm is not None and last_mm.tobytes() == frame.depth_mm.tobytes():
+        if last_mm is not None and _are_same(last_mm, frame.depth_mm):
             return {Trouble.DEPTH_FROZEN}
         if self.shift.is_due(frame.t) and (stage.view or self.shift.usual is not None):
             self.shift.look(frame.t, stage.depth_m)

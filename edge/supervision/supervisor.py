@@ -109,6 +109,9 @@ class Supervisor:
         self._seeing = set()
         for camera in self._cameras:
             frame_s, seen = self._frame_s.setdefault(camera, t + FIRST_FRAME_S), self._seen[camera]
+            if not (seen or reported) and t - frame_s <= TROUBLE_AFTER_S:
+                self._seeing.add(camera)
+                continue
             faults |= dict.fromkeys(seen, "")
             due |= seen & {Trouble.COLOUR_FROZEN}  # it has been seen twice already
             why = next((trouble for trouble in _WHY_SILENT[camera] if trouble in reported), None)
@@ -124,6 +127,8 @@ class Supervisor:
 
     def _settle(self, t: float, faults: Faults, due: set[Trouble]) -> list[Event]:
         """Those that are `due` have no need to last."""
+        if not (faults or self.troubles or self._ended or self._faulty_since_s):
+            return []
         since_s = self._faulty_since_s = {trouble: self._faulty_since_s.get(trouble, t) for trouble in faults}
         troubles = {
             trouble: detail
