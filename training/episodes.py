@@ -1,7 +1,7 @@
 """Windows for the classifiers: simulated episodes, seen through the firmware's own stages."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from pathlib import Path
 
@@ -15,10 +15,13 @@ from edge.frames import DepthFrame
 from edge.kernels import Array
 from edge.recordings.recording import Truth
 from edge.skeleton import TRUNK
+from simulator import props
 from simulator.baking import rare_falls
 from simulator.baking.repertoire import bake, leave
+from simulator.body import Part
 from simulator.clip import Clip
-from simulator.scene import Framing, compose
+from simulator.extras import Extras
+from simulator.scene import Framing, Scene, compose
 from simulator.shoot import Shoot
 from training.motions import Motions, excerpt
 
@@ -29,7 +32,7 @@ SOURCES = (SKELETON, ELLIPSE, FUSION_B)
 FALL_SPEEDS, DAILY_SPEEDS = (0.88, 1.1), (0.9, 1.45)
 # Whoever walks out of the picture shrinks to a trailing leg, and people do that all day.
 LEAVING_SHARE = 0.1
-RARE_FALLS_SHARE, TAKES_SHARE = 0.08, 0.14
+RARE_FALLS_SHARE, TAKES_SHARE, PROPS_SHARE = 0.08, 0.14, 0.15
 # What looks most like a fall is shown most.
 EMPHASIS = {"lie-floor-front": 3.0, "lie-floor-back": 2.5, "kneel": 1.5, "walk": 0.4, "gesture": 0.3}
 WINDOW_EVERY_S = 0.095
@@ -141,6 +144,15 @@ def _stage(clip: Clip, rng: np.random.Generator) -> tuple[Shoot, Calibration]:
     fps = float(rng.choice([10, 15, 15, 30]))
     duration_s = starts_s + min(clip.duration_s, clip.script.key_s + 4)
     shoot = Shoot(scene, int(rng.integers(2**31)), duration_s, starts_s, fps, min(fps, 15), small=True)
+    if rng.random() < PROPS_SHARE:
+        shoot = replace(shoot, extras=_something_underfoot(scene, rng))
     # A measured delay is a little off.
     delay_s = max(0.0, scene.colour_delay_s + rng.normal(0, 0.02))
     return shoot, scene.calibration.model_copy(update={"colour_delay_s": delay_s})
+
+
+def _something_underfoot(scene: Scene, rng: np.random.Generator) -> Callable[[float], Extras]:
+    """It has just arrived, somewhere along the way, so that neither background holds it."""
+    place_m = scene.rig_m[rng.integers(len(scene.rig_m)), 3] + rng.normal(0, 0.3, 3)
+    extras = Extras([(props.any_prop(rng).placed(place_m, rng.uniform(0, 7)), Part.SHOES)])
+    return lambda t: extras if t >= 0 else Extras()

@@ -8,9 +8,10 @@ import numpy as np
 
 from edge.kernels import Array
 
-# The outline near a ghost's pixel is this much sharper in the background.
-CONTRAST = 1.8
-NEAR_PX = 13
+# The outline near a ghost's pixel is this much sharper in the background. Dark trousers beside a dark
+# cupboard can be so too, so the outline further round must agree, unless the near one is plain.
+CONTRAST, PLAIN_CONTRAST = 2.0, 6.0
+NEAR_PX, AROUND_PX = 13, 31
 # A ghost does not move: it has changed less than this since the last look.
 STILL_LEVELS = 14
 _AROUND = np.ones((3, 3), np.uint8)
@@ -25,11 +26,16 @@ def find_ghosts(foreground: Array, picture: Array, earlier: Array, background: A
         return ghosts
     box = np.s_[..., top : top + height, left : left + width]
     outline = cv2.morphologyEx(foreground[box], cv2.MORPH_GRADIENT, _AROUND)
-    now, before = (
-        cv2.blur(_edges(planes[box]) * outline, (NEAR_PX, NEAR_PX)) for planes in (picture, background)
-    )
+    now, before = (_edges(planes[box]) * outline for planes in (picture, background))
+
+    def is_sharper(contrast: float, side_px: int) -> Array:
+        return cv2.blur(before - contrast * now, (side_px, side_px)) > 0.1
+
+    if not (is_ghost := is_sharper(CONTRAST, NEAR_PX)).any():
+        return ghosts
+    is_ghost &= is_sharper(PLAIN_CONTRAST, NEAR_PX) | is_sharper(CONTRAST, AROUND_PX)
     is_still = np.abs(picture[box] - earlier[box]).max(0) < STILL_LEVELS
-    ghosts[box] = foreground[box] & is_still & (before > CONTRAST * now + 0.1)
+    ghosts[box] = foreground[box] & is_still & is_ghost
     return cv2.morphologyEx(ghosts, cv2.MORPH_OPEN, _AROUND)
 
 

@@ -10,8 +10,10 @@ from edge.colour.light import LocalLight
 from edge.colour.likelihood import MAX_SIGMA, MIN_SIGMA, differences, log_likelihood
 from edge.kernels import Array, kernel
 
-# Foreground starts where a pixel is this unlikely: 3.5 standard deviations out.
-FOREGROUND_BELOW = -6.0
+# A pixel is odd when it is this unlikely: 3.5 standard deviations out.
+ODD_BELOW = -6.0
+# Foreground is where a pixel and its neighbours are this unlikely, on average. No one of them can make it so.
+FOREGROUND_BELOW, WORST_FIT = -9.0, -20.0
 MEAN_MEMORY_S, VARIANCE_MEMORY_S = 12.0, 8.0
 # One picture counts for at most this many variances, so that a passer-by leaves no blind spot.
 MAX_SURPRISE = np.float32(16)
@@ -94,7 +96,7 @@ class Segmenter:
         relit = self._light.relit(self._background, self._picture, self.mask)
         self._difference = differences(self._picture, relit)
         fit = log_likelihood(self._difference, self._variance).reshape(trusted.shape)
-        self._is_odd = fit < FOREGROUND_BELOW
+        self._is_odd = fit < ODD_BELOW
         self.mask = cleaned(fit * self._heed)
 
     def _snapshot(self, hidden: Array) -> None:
@@ -104,8 +106,8 @@ class Segmenter:
 
 def cleaned(fit: Array) -> Array:
     """The foreground, from each pixel's log-likelihood."""
-    unlikely = cv2.medianBlur((fit < FOREGROUND_BELOW).view(np.uint8), 3)
-    return cv2.morphologyEx(unlikely, cv2.MORPH_CLOSE, _CLOSE)
+    around = cv2.GaussianBlur(np.maximum(fit, WORST_FIT), (3, 3), 0)
+    return cv2.morphologyEx((around < FOREGROUND_BELOW).view(np.uint8), cv2.MORPH_CLOSE, _CLOSE)
 
 
 @kernel

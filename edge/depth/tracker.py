@@ -1,5 +1,6 @@
 """Sharing out each frame's foreground among the tracks."""
 
+import math
 from collections.abc import Collection, Iterator
 from itertools import combinations
 
@@ -10,6 +11,7 @@ from edge.depth.grid import Viewpoint
 from edge.depth.pose import PoseEstimator
 from edge.depth.tracks import Track
 from edge.kernels import Array, kernel
+from edge.people import Posture
 from edge.skeleton import Joint
 
 # Each track costs a run of the pose network, so their number bounds a frame's time.
@@ -27,6 +29,8 @@ FORGET_THING_S, FORGET_PERSON_S = 0.3, 3.0
 COMPANY_AREA_M2, APART_M, SEARCH_EVERY_S, UPRIGHT_M = 0.08, 0.35, 0.3, 1.0
 # What is parted from someone has a person's claim to its points for this long, to show that it is one.
 VIES_FOR_S = 1.0
+# A body that newly shows this near to where a casualty lay this lately is that casualty.
+SAME_SPOT_M, GIVE_BACK_WITHIN_S = 0.6, 5.0
 
 
 class Tracker:
@@ -54,10 +58,20 @@ class Tracker:
             owners = claim(skeletons, reaches_m, cloud.points_m, cloud.areas_m2, labels, free_m2)
             for index, track in enumerate(rivals):
                 own = cloud[owners == index]
-                if own.area_m2 >= KEEP_TRACK_AREA_M2:
-                    track.see(t, own, self._estimator.estimate(own, depth_m, view), elapsed_s)
+                pose = (
+                    self._estimator.estimate(own, depth_m, view)
+                    if own.area_m2 >= KEEP_TRACK_AREA_M2
+                    else None
+                )
+                if pose and track.is_something_else(own, pose):
+                    if not np.isin(labels[owners != index], labels[owners == index]).any():
+                        free_m2 += np.bincount(labels[owners == index], own.areas_m2, count)
+                    pose = None
+                if pose:
+                    track.see(t, own, pose, elapsed_s)
                 else:
                     track.miss(t)
+        self._give_back(t, down)
         self._drop_doubles(t, down)
         self.tracks = [
             track
@@ -100,6 +114,20 @@ class Tracker:
                     return
                 self.tracks.remove(min(things, key=lambda track: track.cloud.area_m2))
             self.tracks.append(Track(next(self._ids), t, body, self._estimator.estimate(body, depth_m, view)))
+
+    def _give_back(self, t: float, down: Collection[int]) -> None:
+        """A casualty's track can slide onto a helper who bends over them. They have not got up, though."""
+        for risen in self.tracks:
+            if risen.person in down and risen.posture is Posture.UP and t - risen.lay_s < GIVE_BACK_WITHIN_S:
+                for left in self.tracks:
+                    is_lying = left.is_person and left.lay_s == t and left is not risen
+                    if (
+                        is_lying
+                        and math.dist(left.centre_m, risen.lay_at_m) < SAME_SPOT_M
+                        and left.born_s > risen.lay_s - 1
+                    ):
+                        risen.person, left.person, risen.lay_s = left.person, risen.person, -math.inf
+                        break
 
     def _drop_doubles(self, t: float, down: Collection[int]) -> None:
         people = [track for track in self.tracks if track.is_person and track.seen_s == t]

@@ -22,8 +22,12 @@ _AREA = -2
 # just out of view, and far surfaces flicker in such scraps.
 TELLING_AREA_M2, TELLING_PIXELS = 0.1, 70
 # Evidence is seconds of looking like a person, less seconds of looking like a thing. It fades on scraps.
-PERSON_AFTER_S = 0.12
+PERSON_AFTER_S, SURELY_AFTER_S = 0.12, 0.5
 EVIDENCE_RANGE_S = (-0.2, 2.0)
+# What has moved about as a thing for this long is a pet or a machine, until it stands as tall as a person.
+KNOWN_THING_S, PERSON_TOP_M = 1.0, 1.1
+# No body drops this far from one frame to the next, and lands with less than this chance of being a person.
+SUDDEN_DROPS = ((0.4, 0.5), (0.7, 0.97))
 FADE_PER_S = 0.1
 # Something that has never moved this far may be furniture, and must look much more like a person.
 MOVED_M = 0.3
@@ -44,18 +48,19 @@ HELD_S = 1.0
 
 class Track:
     def __init__(self, person: int, t: float, cloud: Cloud, pose: BodyPose) -> None:
-        self.person = person
+        self.person, self.born_s = person, t
         self.timeline = Timeline()
         self.is_person = False
-        self.has_moved = False
+        self.has_moved = self._was_surely_someone = False
         self._born_at_m = _middle(cloud.points_m)
         self.told_s, self.told_at_m = t, self._born_at_m
         """When and where it last showed as more than a scrap."""
         self.stood_s, self.standing_m = -math.inf, STANDING_TOP_M[0]
+        self.lay_s, self.lay_at_m = -math.inf, self._born_at_m
         self.searched_s = t
         self.vies_until_s = self.has_company_s = -math.inf
         """The tracker's, for parting two people who touch."""
-        self._evidence_s = 0.0
+        self._evidence_s = self._thing_s = 0.0
         self._down_chance = pose.down_chance
         self._measure(cloud, pose)
         self.posture = Posture.UNSURE
@@ -70,6 +75,7 @@ class Track:
             BodyPose(joints_m.astype(float), 1.0, 1.0),
         )
         track.is_person, track.has_moved, track.posture = True, True, Posture.DOWN
+        track._was_surely_someone = True
         return track
 
     def see(self, t: float, cloud: Cloud, pose: BodyPose, elapsed_s: float) -> None:
@@ -83,13 +89,27 @@ class Track:
             self.standing_m = min(max(self.standing_m, self.top_m), STANDING_TOP_M[1])
             self.stood_s = t if self.top_m > STANDING_SHARE * self.standing_m else self.stood_s
             self._judge_posture(pose.down_chance, elapsed_s)
-            even = EVEN_CHANCE_MOVED if self.has_moved else EVEN_CHANCE_UNMOVED
+            if self.posture is Posture.DOWN and self.top_m < LOW_TOP_M:
+                self.lay_s, self.lay_at_m = t, self.centre_m
+            if self.top_m > PERSON_TOP_M:
+                self._thing_s = 0.0
+            elif self.has_moved and not self.is_person:
+                self._thing_s += elapsed_s * (pose.person_chance < 0.5)
+            is_likely = self.has_moved and self._thing_s < KNOWN_THING_S
+            even = EVEN_CHANCE_MOVED if is_likely else EVEN_CHANCE_UNMOVED
             self._weigh(elapsed_s * (pose.person_chance - even) / (1 - even))
         else:
             self._weigh(-elapsed_s * FADE_PER_S)
             if self.posture is Posture.UP:
                 self.posture = Posture.UNSURE
         self._record(t, area_m2)
+
+    def is_something_else(self, cloud: Cloud, pose: BodyPose) -> bool:
+        """Whoever leaves the view beside a dog or a heap would otherwise seem to have turned into it."""
+        return self.is_person and any(
+            pose.person_chance < chance and cloud.points_m[:, 2].max() < self.top_m - drop_m
+            for drop_m, chance in SUDDEN_DROPS
+        )
 
     def joints_at(self, t: float) -> Array:
         return self.timeline.at(t)[:SKELETON_VALUES].reshape(JOINTS, 3)
@@ -119,9 +139,10 @@ class Track:
 
     def _weigh(self, change_s: float) -> None:
         self._evidence_s = min(max(self._evidence_s + change_s, EVIDENCE_RANGE_S[0]), EVIDENCE_RANGE_S[1])
+        self._was_surely_someone |= self.has_moved and self._evidence_s >= SURELY_AFTER_S
         if self._evidence_s >= PERSON_AFTER_S:
             self.is_person = True
-        elif self._evidence_s <= 0 and not (self.has_moved and self.posture is Posture.DOWN):
+        elif self._evidence_s <= 0 and not (self._was_surely_someone and self.posture is Posture.DOWN):
             # Someone who went down stays a person, however much like a heap they then look.
             self.is_person = False
 

@@ -73,7 +73,7 @@ class Detector:
 
         self._overhead = {
             figure.person: self._overhead.get(figure.person)
-            or overhead.OverheadPosture(figure.ellipse if figure.person in down else None)
+            or overhead.OverheadPosture(t, figure.ellipse if figure.person in down else None)
             for figure in observer.figures
         }
         for figure in observer.figures:

@@ -20,6 +20,8 @@ SIDEWAYS_M, THROUGH_M = 0.6, 0.55
 STAYED_PUT = 0.8
 # The body comes to rest a little after the fall is seen.
 SETTLE_S = 1.0
+# Someone who walks past a pet or a shadow makes one long silhouette with it, but not for this long.
+LYING_FOR_S = 3.0
 
 
 def on_plane_m(places: Array, pose: Pose, height_m: float) -> Array | None:
@@ -67,8 +69,8 @@ def is_lying(ellipse: Ellipse, pose: Pose) -> bool:
 class OverheadPosture:
     """One for each figure."""
 
-    def __init__(self, fell_at: Ellipse | None) -> None:
-        self._fell_s, self._fell_at = -np.inf, fell_at
+    def __init__(self, t: float, fell_at: Ellipse | None) -> None:
+        self._fell_s, self._fell_at, self._upright_s = -np.inf, fell_at, t
 
     def judge(self, figure: Figure, t: float, fell: bool, calibration: Calibration) -> Posture:
         ellipse, pose = figure.ellipse, calibration.colour_pose
@@ -80,4 +82,8 @@ class OverheadPosture:
             self._fell_at = None
         if is_resting(ellipse, calibration):
             return Posture.UP
-        return Posture.DOWN if self._fell_at or (pose and is_lying(ellipse, pose)) else Posture.UP
+        if not (pose and is_lying(ellipse, pose)):
+            self._upright_s = t
+        if self._fell_at or t - self._upright_s >= LYING_FOR_S:
+            return Posture.DOWN
+        return Posture.UP if self._upright_s == t else Posture.UNSURE
