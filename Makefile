@@ -6,7 +6,7 @@ IMAGE := build/image
 KEYS ?= $(HOME)/.local/share/fallwatch/keys
 
 .PHONY: install install-hub install-training install-kinect-v2 install-kinect-v1 install-realsense install-pi
-.PHONY: install-service remove-service image demo test test-training test-system test-image lint pins
+.PHONY: install-service remove-service image demo test test-training test-system test-image soak lint pins
 
 install: .venv/installed
 
@@ -47,6 +47,10 @@ test-system: install
 	$(INSTALL) '.[browser,realsense,kinect-v1]'
 	$(BIN)/pytest tests/system
 
+# The system tests' soak, for an hour. Run test-system once before.
+soak: install
+	FALLWATCH_SOAK_S=3600 $(BIN)/pytest -s tests/system/test_soak.py
+
 # With a key of its own, so that nothing that it signs can reach a real hub.
 test-image: install
 	$(MAKE) image IMAGE=build/test-image KEYS=$(CURDIR)/build/test-image/keys
@@ -64,6 +68,7 @@ pins: install-training
 	$(BIN)/pip freeze --exclude-editable --exclude freenect --exclude pylibfreenect2 | sed 's/+cpu$$//' > constraints.txt
 
 .venv/installed-hub: pyproject.toml constraints.txt
+	$(PYTHON) -c 'import ensurepip' 2>/dev/null || systemd/apt.sh python3-venv
 	$(PYTHON) -m venv .venv
 	$(INSTALL) .
 	touch $@

@@ -11,10 +11,10 @@ import cv2
 import numpy as np
 
 from edge.errors import FallwatchError
-from edge.geometry import Lens, LensModel
+from edge.geometry import MAX_SIDE_PX, Lens, LensModel
 from edge.kernels import Array
 from edge.progress import progress
-from edge.recordings.pictures import decode
+from edge.recordings.pictures import read_picture
 
 PHOTO_SUFFIXES = (".bmp", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp")
 BOARD = re.compile(r"\s*(\d{1,2})\s*[x×]\s*(\d{1,2})\s*", re.IGNORECASE)  # noqa: RUF001
@@ -57,8 +57,12 @@ def find_boards(folder: Path, board: tuple[int, int]) -> Photos:
     )
     found, skipped = {}, {}
     for path in progress(paths, "Looking for the board", len(paths)):
-        # As the sensor saw it, however the camera was held.
-        grey = decode(path, path.read_bytes(), cv2.IMREAD_GRAYSCALE | cv2.IMREAD_IGNORE_ORIENTATION)
+        try:
+            # As the sensor saw it, however the camera was held.
+            grey = read_picture(path, cv2.IMREAD_GRAYSCALE | cv2.IMREAD_IGNORE_ORIENTATION)
+        except FallwatchError:
+            skipped[path.name] = f"over {MAX_SIDE_PX} pixels a side"
+            continue
         if grey is None:
             skipped[path.name] = "not a whole picture"
         elif (corners := find_corners(grey, board)) is None:
@@ -68,6 +72,8 @@ def find_boards(folder: Path, board: tuple[int, int]) -> Photos:
     size_px = Counter(size for size, _ in found.values()).most_common(1)[0][0] if found else (0, 0)
     skipped |= {name: "another size than the rest" for name, (size, _) in found.items() if size != size_px}
     kept = [corners for size, corners in found.values() if size == size_px]
+    if len(kept) < MIN_PHOTOS and any("pixels" in why for why in skipped.values()):
+        raise FallwatchError(f"{folder}: its photos are over {MAX_SIDE_PX} pixels a side; scale them down.")
     if len(kept) < MIN_PHOTOS:
         raise FallwatchError(
             f"{folder}: a board of {board[0]}x{board[1]} inner corners shows in {len(kept)} of {len(paths)} "

@@ -58,11 +58,23 @@ def report_urfd(folder: Path, models: Path, use: Use, as_json: bool) -> None:
 
 
 def report_homes(
-    models: Path, work: Path, seed: int, falls: int, hours: float, only: list[str], as_json: bool
+    models: Path,
+    work: Path,
+    seed: int,
+    falls: int,
+    hours: float,
+    only: list[str],
+    as_json: bool,
+    png: Path | None,
 ) -> None:
+    from fallwatch.homes_plot import plot_homes
+    from fallwatch.plots import check_plot
     from training.suites.homes.scoring import evaluate_homes
 
+    check_plot(png)
     scores = evaluate_homes(models, work, seed, falls, hours, only)
+    if png:
+        plot_homes(png, scores)
     if as_json:
         print(json.dumps(asdict(scores)))
         return

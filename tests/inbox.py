@@ -6,12 +6,14 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 class Inbox:
     def __init__(self, port=0, status=200):
-        self.requests, self.status, inbox = [], status, self
+        self.requests, self.accepted, self.status, inbox = [], [], status, self
 
         class Handler(BaseHTTPRequestHandler):
             def do_POST(self):
-                inbox.requests.append((self.path, self.rfile.read(int(self.headers["Content-Length"] or 0))))
-                self.send_response(inbox.status)
+                body, status = self.rfile.read(int(self.headers["Content-Length"] or 0)), inbox.status
+                inbox.requests.append((self.path, body))
+                inbox.accepted += [body] * (status == 200)
+                self.send_response(status)
                 self.send_header("Location", "/elsewhere")
                 self.send_header("Content-Length", "0")
                 self.end_headers()

@@ -51,10 +51,18 @@ def test_a_lens_and_its_model_are_found_from_photos_among_stray_files(run, tmp_p
     (tmp_path / "cut.jpg").write_bytes(b"\xff\xd8")
     cv2.imwrite(tmp_path / "wall.jpg", np.full((360, 480), 99, np.uint8))
     cv2.imwrite(tmp_path / "large.jpg", cv2.resize(cv2.imread(tmp_path / "Photo 0.PNG"), (960, 720)))
+    cv2.imwrite(tmp_path / "holiday.png", np.zeros((4000, 6000), np.uint8))
+    turned = b"Exif\0\0II*\0\x08\0\0\0\x01\0\x12\x01\x03\0\x01\0\0\0\x06\0\0\0\0\0\0\0"
+    jpeg = cv2.imencode(".jpg", cv2.imread(tmp_path / "Photo 1.PNG"))[1].tobytes()
+    (tmp_path / "Café.JPG").write_bytes(
+        jpeg[:2] + b"\xff\xe1\0" + bytes([len(turned) + 2]) + turned + jpeg[2:]
+    )
+    assert cv2.imread(tmp_path / "Café.JPG").shape[:2] == (480, 360)
     found = json.loads(run("calibrate", "lens", tmp_path, "--board", "9X6", "--json").stdout)
     assert (found["model"], found["fx"]) == (model, pytest.approx(LENSES[model].fx, rel=0.01))
     assert found["rms_px"] < 0.3
-    assert found["skipped"].keys() >= {"cut.jpg", "wall.jpg", "large.jpg"}
+    assert found["skipped"].keys() >= {"cut.jpg", "wall.jpg", "large.jpg", "holiday.png"}
+    assert "Café.JPG" not in found["skipped"]
 
 
 def test_photos_that_cannot_give_a_lens_are_refused_with_what_to_do(run, tmp_path):

@@ -61,7 +61,8 @@ def test_someone_in_the_first_frame_leaves_no_ghost():
     room = Room()
     room.show(0.5, (40, 50))
     (found,) = room.show(2, (66, 50))
-    assert found == pytest.approx((66, 50), abs=1)
+    assert found == pytest.approx((66, 50), abs=2), "but for a sliver, where the two touch"
+    assert room.show(1.5, (100, 50)) == [(100, 50)]
 
 
 def test_a_thing_put_down_is_absorbed_and_someone_down_is_not(room):

@@ -42,9 +42,14 @@ def test_an_unknown_activity_lists_the_choices(run, tmp_path):
     assert "trip-walking" in run("simulate", tmp_path, "--activity", "juggle").stderr
 
 
-def test_bench_prints_its_keys(run):
-    figures = json.loads(run("bench", "--json", "--scenes", 1).stdout)
-    assert all(figures[key] > 0 for key in ("frame_ms", "colour_ms", "mog2_ms", "peak_rss_mb"))
+def test_bench_prints_its_keys(run, tmp_path):
+    figures = json.loads(
+        run("bench", "--json", "--scenes", 1, "--seconds", 1, "--plot", tmp_path / "b.png").stdout
+    )
+    keys = ("frame_ms", "colour_ms", "mog2_ms", "peak_rss_mb", "output_p99_ms", "cpu_share", "start_s")
+    assert all(figures[key] > 0 for key in keys)
+    assert list(figures["by_people_ms"]) == ["0", "1", "2", "4"] and "1920x1080" in figures["by_size_ms"]
+    assert (tmp_path / "b.png").read_bytes().startswith(b"\x89PNG")
 
 
 def test_the_paper_suite_scores_all_four_methods(run, monkeypatch):
@@ -117,7 +122,7 @@ def test_the_hub_imports_nothing_that_only_training_needs():
     script = (
         "import sys;"
         "sys.modules.update(dict.fromkeys(['torch', 'sklearn', 'mujoco', 'pybvh', 'onnx']));"
-        "import fallwatch.bench.frames, fallwatch.calibrate, fallwatch.demo.live, fallwatch.demo.story,"
+        "import fallwatch.bench.report, fallwatch.calibrate, fallwatch.demo.live, fallwatch.demo.story,"
         "fallwatch.doctor, fallwatch.simulate;"
         "import fallwatch.cli; fallwatch.cli.main()"
     )

@@ -1,5 +1,6 @@
 import json
 import pickle
+from fractions import Fraction
 
 import av
 import numpy as np
@@ -232,3 +233,33 @@ def test_video_draws_the_whole_recording_and_never_overwrites_it(run, mcap, take
     before = out.read_bytes()
     assert_refused(run("replay", out, "--video", out), out)
     assert out.read_bytes() == before
+
+
+@pytest.mark.parametrize("kind", ["rotated", "odd", "grey", "with sound", "variable rate"])
+def test_a_video_as_people_have_it_gives_its_frames_upright_and_on_time(tmp_path, kind):
+    picture = np.zeros((61, 81, 3) if kind == "odd" else (60, 80, 3), np.uint8)
+    picture[:20, :30] = 200
+    times_ms = [0, 100, 133, 400, 900] if kind == "variable rate" else [0, 100, 200, 300, 400]
+    with av.open(path := tmp_path / "Zoë's clip.MOV", "w", format="mov") as out:
+        stream = out.add_stream("png" if kind in ("odd", "grey") else "libx264", 10)
+        sound = out.add_stream("aac", 8000) if kind == "with sound" else None
+        stored = np.rot90(picture, -1).copy() if kind == "rotated" else picture
+        stream.cctx.height, stream.cctx.width, _ = stored.shape
+        stream.cctx.time_base = Fraction(1, 1000)
+        stream.cctx.pix_fmt = {"odd": "rgb24", "grey": "gray"}.get(kind, "yuv420p")
+        if kind == "rotated":
+            stream.set_display_rotation(90)
+        for ms in times_ms:
+            frame = av.VideoFrame.from_ndarray(stored, format="bgr24")
+            frame.pts, frame.time_base = ms, Fraction(1, 1000)
+            out.mux(stream.encode(frame))
+        out.mux(stream.encode())
+        if sound:  # it outlasts the pictures
+            noise = av.AudioFrame.from_ndarray(
+                np.zeros((1, 24_000), np.float32), format="fltp", layout="mono"
+            )
+            noise.sample_rate = 8000
+            out.mux(sound.encode(noise) + sound.encode())
+    found = list(open_recording(path).frames(Use.COLOUR))
+    assert [round(1000 * frame.t) for frame in found] == times_ms
+    assert all(np.abs(frame.bgr.astype(int) - picture).mean() < 3 for frame in found)

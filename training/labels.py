@@ -4,6 +4,7 @@ import csv
 import io
 import math
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -67,10 +68,13 @@ def labelled_in(folder: Path) -> list[Labelled]:
 
 def _recording(folder: Path, name: str) -> Path:
     path = folder / name.replace("\\", "/")
-    alike = [each for each in path.parent.glob("*") if each.name.lower() == path.name.lower()]
-    if not name or not (path.exists() or len(alike) == 1):
-        raise ValueError(f"there is no recording called {name!r}")
-    return path if path.exists() else alike[0]
+    with suppress(OSError):  # a name that is too long for any file
+        if name and path.exists():
+            return path
+        alike = [each for each in path.parent.glob("*") if each.name.lower() == path.name.lower()]
+        if name and len(alike) == 1:
+            return alike[0]
+    raise ValueError(f"there is no recording called {name[:200]!r}")
 
 
 def _landings_s(label: str, seconds: str) -> list[float]:

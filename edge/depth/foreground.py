@@ -96,7 +96,7 @@ def _foreground(
         in_row[v] = count
     most = in_row.sum()
     pixels, points, areas = np.empty(most, np.int64), np.empty((most, 3), np.float32), np.empty(most)
-    count = 0
+    kept = 0
     for v in range(rows):
         for u in range(columns if in_row[v] else 0):
             seen = near[v + 1, u + 1]
@@ -107,10 +107,10 @@ def _foreground(
                 for du in range(3):
                     neighbours += abs(near[v + dv, u + du] - seen) < margin
             if neighbours >= MIN_NEIGHBOURS:
-                pixels[count] = v * columns + u
+                pixels[kept] = v * columns + u
                 for axis in range(3):
-                    points[count, axis] = seen * rays[v, u, axis]
-                points[count, 2] += camera_height_m
-                areas[count] = seen * seen * pixel_area
-                count += 1
-    return pixels[:count], points[:count], areas[:count]
+                    points[kept, axis] = seen * rays[v, u, axis]
+                points[kept, 2] += camera_height_m
+                areas[kept] = seen * seen * pixel_area
+                kept += 1
+    return pixels[:kept], points[:kept], areas[:kept]

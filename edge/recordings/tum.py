@@ -2,6 +2,7 @@
 
 import heapq
 import math
+import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -88,7 +89,7 @@ def _frames(folder: Path, entries: list[_Entry], mm_per_unit: float, use: Use) -
     unreadable, played = None, 0
     for entry in chosen:
         flags = cv2.IMREAD_UNCHANGED if entry.camera is Use.DEPTH else cv2.IMREAD_COLOR
-        picture = read_picture(path, flags) if (path := folder / entry.name).is_file() else None
+        picture = read_picture(path, flags) if os.path.isfile(path := folder / entry.name) else None  # noqa: PTH113
         if picture is None:
             unreadable = unreadable or path
             continue

@@ -69,7 +69,8 @@ def _laps(
     calibration: Calibration, frames: Iterable[Frame], models: Path, from_s: float, baselines: Baselines
 ) -> Times:
     """Each frame is rendered just before it is timed, so the caches are as cold as between real frames."""
-    loop, times_ms = Loop(calibration, models, Use.BOTH), defaultdict(list)
+    loop = Loop(calibration, models, Use.BOTH)
+    times_ms: Times = defaultdict(list)
     with Stopwatch().on_the_stages() as watch:
         for frame in frames:
             loop.step(frame.t, frame)

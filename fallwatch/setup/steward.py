@@ -1,8 +1,9 @@
 """Changing a running hub's settings and calibration: each is checked, then saved, and only then used."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -46,27 +47,28 @@ class Steward:
         hub = self._hub
         with self.lock:
             revision = self.revise(changes)
-            hub.errands.run(hub.check_is_calm)
-            with saving(self._path):
-                revision.save()
             # These two take a restart, whatever has been typed into the file meanwhile.
             kept = {"state_folder": hub.settings.state_folder, "page": hub.settings.page}
-
-            def apply() -> None:
-                hub.reconfigure(revision.settings.model_copy(update=kept))
-                hub.note_change(what, by)
-
-            hub.errands.run(apply)
+            use = partial(hub.reconfigure, revision.settings.model_copy(update=kept))
+            self._carry_out(self._path, revision.save, use, what, by)
 
     def recalibrate(self, calibration: Calibration, empty_room: Memory | None, what: str, by: str) -> None:
         hub = self._hub
+        save, use = (
+            partial(hub.folder.write_calibration, calibration),
+            partial(hub.recalibrate, calibration, empty_room),
+        )
         with self.lock:
-            hub.errands.run(hub.check_is_calm)
-            with saving(hub.folder.calibration):
-                hub.folder.write_calibration(calibration)
+            self._carry_out(hub.folder.calibration, save, use, what, by)
 
-            def apply() -> None:
-                hub.recalibrate(calibration, empty_room)
-                hub.note_change(what, by)
+    def _carry_out(
+        self, path: Path, save: Callable[[], None], use: Callable[[], None], what: str, by: str
+    ) -> None:
+        def apply() -> None:
+            use()
+            self._hub.note_change(what, by)
 
-            hub.errands.run(apply)
+        self._hub.errands.run(self._hub.check_is_calm)
+        with saving(path):
+            save()
+        self._hub.errands.run(apply)

@@ -20,7 +20,6 @@ from edge.troubles import Trouble
 from fallwatch.setup import finding, views
 from fallwatch.setup.wizard import Step
 from fallwatch.web.access import RefusedError
-from fallwatch.web.carer import has_depth
 from fallwatch.web.plan import draw
 from fallwatch.web.site import Typed, Visit, Visiting, go_to
 from fallwatch.web.steps import onward, step_page
@@ -136,7 +135,7 @@ def view(visit: Visiting, name: Literal["depth", "colour", "above"]) -> Response
         elif name == "colour" and isinstance(frame, ColourFrame):
             picture = views.colour_picture(frame, watcher.observer, wizard.progress.solved or known)
         elif isinstance(frame, ColourFrame) and known.colour_lens and known.colour_pose:
-            drawing = draw(known.model_copy(update={"zones": None}), has_depth(visit.hub.settings))
+            drawing = draw(known.model_copy(update={"zones": None}), visit.hub.settings.has_depth)
             picture = views.from_above(frame, known, drawing.low_m, drawing.high_m)
         else:
             raise RefusedError("That camera sends no pictures just now.", 503)

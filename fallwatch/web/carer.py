@@ -8,10 +8,8 @@ from fastapi import APIRouter, Form
 from fastapi.responses import JSONResponse, Response
 
 from edge.appliance.glance import Glance, Word
-from edge.cameras import Use
 from edge.errors import FallwatchError
 from edge.events import Action, Command
-from edge.settings import Settings
 from fallwatch.web.plan import draw
 from fallwatch.web.site import Visiting, go_to
 
@@ -25,10 +23,6 @@ TITLES = {
     Word.TROUBLE: "Trouble",
 }
 Pressed = Literal["acknowledge", "resolve", "pause", "floor_time", "resume"]
-
-
-def has_depth(settings: Settings) -> bool:
-    return settings.cameras is not Use.COLOUR
 
 
 def describe(glance: Glance) -> dict[str, Any]:
@@ -81,7 +75,7 @@ def _notes(glance: Glance) -> list[str]:
 @router.get("/")
 def home(visit: Visiting) -> Response:
     hub = visit.hub
-    drawing = draw(hub.calibration, has_depth(hub.settings), is_for_carers=True)
+    drawing = draw(hub.calibration, hub.settings.has_depth, is_for_carers=True)
     return visit.page(
         "home.html", status_now=describe(hub.glance), plan=drawing, is_set_up=not visit.wizard.next_step
     )

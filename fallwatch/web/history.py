@@ -13,7 +13,6 @@ from edge.calibration import Calibration
 from edge.events import Happening
 from edge.storage.history import NEWEST, Entry, History, Verdict
 from fallwatch.narration import for_carers
-from fallwatch.web.carer import has_depth
 from fallwatch.web.plan import draw
 from fallwatch.web.site import Visiting, go_to
 
@@ -76,7 +75,7 @@ def event_page(visit: Visiting, number: Number) -> Response:
     if replay:
         drawing = draw(
             Calibration.model_validate(replay["calibration"]),
-            has_depth(visit.hub.settings),
+            visit.hub.settings.has_depth,
             is_for_carers=True,
         )
     return visit.page(

@@ -10,7 +10,6 @@ from edge.calibration import MAX_ZONES, Zones
 from edge.cameras import Use
 from edge.errors import FallwatchError
 from fallwatch.setup.wizard import Step
-from fallwatch.web.carer import has_depth
 from fallwatch.web.plan import NAMES, draw
 from fallwatch.web.site import Visiting, go_to
 from fallwatch.web.steps import onward, step_page
@@ -21,7 +20,7 @@ _ZONES: TypeAdapter[Zones] = TypeAdapter(Zones)
 
 @router.get("/room")
 def room_page(visit: Visiting) -> Response:
-    known, with_depth = visit.wizard.known, has_depth(visit.hub.settings)
+    known, with_depth = visit.wizard.known, visit.hub.settings.has_depth
     return step_page(visit, Step.ROOM, floor=known.floor, plan=draw(known, with_depth), has_depth=with_depth)
 
 
@@ -69,7 +68,7 @@ def zones_page(visit: Visiting) -> Response:
     return step_page(
         visit,
         Step.ZONES,
-        plan=draw(known.model_copy(update={"zones": None}), has_depth(visit.hub.settings)),
+        plan=draw(known.model_copy(update={"zones": None}), visit.hub.settings.has_depth),
         zones=[zone.model_dump(mode="json") for zone in (proposed if marked is None else marked)],
         are_proposed=marked is None,
         has_overhead=known.colour_pose is not None,

@@ -4,7 +4,7 @@ set -eu
 cd "$(dirname "$0")/../.."
 
 systemd/apt.sh alsa-utils chromium fonts-dejavu-core gcc libc6-dev libfreenect-bin libfreenect-dev libusb-1.0-0 \
-    mosquitto systemd udev
+    mosquitto strace systemd udev
 
 if ! { [ -x .tools/bin/mediamtx ] && [ -x .tools/bin/ntfy ] && [ -x .tools/bin/prometheus ]; }; then
     if ! command -v micromamba >/dev/null; then

@@ -130,14 +130,18 @@ class Mosquitto(Program):
 
 
 class Prometheus(Program):
-    def __init__(self, folder, target, token):
+    def __init__(self, folder, target, token, hub_certificate, name):
         super().__init__(folder)
         job = {"job_name": "fallwatch", "scheme": "https", "static_configs": [{"targets": [target]}]}
         self._config = {
             "global": {"scrape_interval": "1s", "evaluation_interval": "1s"},
             "rule_files": [str(Path(__file__).parents[2] / "docs/prometheus-rules.yml")],
             "scrape_configs": [
-                job | {"authorization": {"credentials": token}, "tls_config": {"insecure_skip_verify": True}}
+                job
+                | {
+                    "authorization": {"credentials": token},
+                    "tls_config": {"ca_file": str(hub_certificate), "server_name": name},
+                }
             ],
         }
 

@@ -69,7 +69,7 @@ class HubProcess:
     def __init__(self, stage, board, name):
         self.state, self.config, self.log = StateFolder(stage.folder / "state"), stage.folder / "hub.toml", ""
         self._stage, self._board, self._name = stage, board, name
-        self._environment, self.process = dict(os.environ), None
+        self._environment, self.process, self.prefix = dict(os.environ), None, []
 
     def configure(self, environment=(), calibrated=False, **settings):
         usual = {
@@ -87,7 +87,15 @@ class HubProcess:
         return self
 
     def command(self, *arguments):
-        return [sys.executable, "-m", "fallwatch", *map(str, arguments), "--config", self.config]
+        return [
+            *self.prefix,
+            sys.executable,
+            "-m",
+            "fallwatch",
+            *map(str, arguments),
+            "--config",
+            self.config,
+        ]
 
     def popen(self, *arguments):
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}

@@ -73,9 +73,7 @@ def test_a_fall_reaches_the_first_contact_then_the_next_and_is_answered_and_reso
     assert not ntfy.titles("third")
     assert hub.story() == ["fall", "checking", "alarm", "acknowledged", "resolved"]
     raised = next(when for when, event, _ in hub.journal() if event == "alarm")
-    print(
-        f"The mail arrived {mail.arrived_s[0] - datetime.fromisoformat(raised).timestamp():.3f} s after the alarm."
-    )
+    print(f"The mail took {mail.arrived_s[0] - datetime.fromisoformat(raised).timestamp():.3f} s.")
     said = hub.run("doctor").stdout + json.dumps(hub.journal())
     hub.end()
     assert "Secret" not in hub.log + said

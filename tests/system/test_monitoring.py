@@ -1,6 +1,7 @@
 """Hubs on a real Mosquitto, and under a real Prometheus."""
 
 import json
+import ssl
 import threading
 import time
 from contextlib import ExitStack, closing, contextmanager
@@ -13,6 +14,7 @@ from edge.appliance.hub import Hub
 from edge.events import Action, Command
 from edge.messaging.reach import Reach
 from edge.settings import Settings
+from fallwatch.web.identity import identity_in
 from models import SHIPPED
 from tests.devices import wait_for
 from tests.system.cameras import free_port
@@ -127,6 +129,9 @@ def test_prometheus_scrapes_the_hub_and_the_example_rule_fires(hub, tmp_path):
     port, token = free_port(), "Secret" * 5
     page = {"address": "127.0.0.1", "http_port": 0, "https_port": port}
     hub.configure(room='Zoë\'s "den"', page=page, metrics={"token": token}).start()
-    with closing(Prometheus(tmp_path, f"127.0.0.1:{port}", token).start()) as prometheus:
+    wait_for(lambda: hub.status.addresses)
+    (crt := tmp_path / "hub.crt").write_text(ssl.get_server_certificate(("127.0.0.1", port)))
+    name = identity_in(hub.state.identity).host
+    with closing(Prometheus(tmp_path, f"127.0.0.1:{port}", token, crt, name).start()) as prometheus:
         ask(hub.state.path, Request(action=Action.HELP))
         assert wait_for(prometheus.alerts) == ['Someone needs help in Zoë\'s "den"']

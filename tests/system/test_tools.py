@@ -1,5 +1,6 @@
 """`record`, `doctor` and the service's files."""
 
+import json
 import re
 import shutil
 import signal
@@ -46,6 +47,18 @@ def test_doctor_passes_a_good_installation_stopped_or_running(hub, stage, board)
     hub.start().wait_for_frames("depth")
     result = hub.run("doctor")
     assert result.returncode == 0 and "state is watching" in result.stdout
+
+
+def test_bench_times_the_attached_cameras(hub, stage, rtsp):
+    rtsp.switch_on()
+    hub.configure(
+        stage.kinect, depth={}, colour={"url": rtsp.url, "username": USERNAME, "password": rtsp.password}
+    )
+    figures = json.loads(hub.run("bench", "--live", "--seconds", 3, "--json").stdout)
+    assert min(figures["depth"]["driver_ms"], figures["colour"]["decoding_ms"], figures["colour"]["fps"]) > 0
+    assert figures["colour"]["driver_ms"] == 0 < figures["depth"]["loop_ms"]["median"]
+    rtsp.kill()
+    assert "colour camera sends no pictures" in hub.run("bench", "--live").stderr
 
 
 def test_doctor_gives_a_remedy_for_each_failure(hub, stage, board):

@@ -18,8 +18,7 @@ def test_every_scenario_can_be_staged_and_filmed_from_end_to_end(scenario):
 
 def test_a_slice_alarms_on_falls_is_quiet_by_day_and_is_not_run_twice(run, tmp_path):
     only = [
-        f"--only={name}"
-        for name in ("wall-slide", "in-the-dark", "with-a-walker", "television", "Sleeps-On-Sofa")
+        f"--only={name}" for name in ("wall-slide", "in-the-dark", "with-a-walker", "dog", "Sleeps-On-Sofa")
     ]
     command = ("evaluate", "homes", "--falls", 2, "--hours", 0.1, "--work", tmp_path, "--json", *only)
     scores = json.loads(run(*command).stdout)
@@ -29,6 +28,7 @@ def test_a_slice_alarms_on_falls_is_quiet_by_day_and_is_not_run_twice(run, tmp_p
     assert scores["false_alarms_a_day_interval"] == pytest.approx([0, 3.689 * 24 * 6], rel=0.01)
     assert scores["scenarios"]["in-the-dark"]["methods"]["colour"]["falls_alarmed"] == 0
     made = {path: path.stat().st_mtime_ns for path in tmp_path.rglob("*.npz")}
-    assert json.loads(run(*command).stdout) == scores
+    assert json.loads(run(*command, "--plot", tmp_path / "homes.png").stdout) == scores
+    assert (tmp_path / "homes.png").read_bytes().startswith(b"\x89PNG")
     assert len(made) == 8 and made == {path: path.stat().st_mtime_ns for path in made}
     assert "choose among wall-slide" in run("evaluate", "homes", "--only", "cat").stderr

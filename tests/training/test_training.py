@@ -1,4 +1,4 @@
-"""What needs PyTorch, MuJoCo or skl2onnx."""
+"""What needs PyTorch, MuJoCo or onnx."""
 
 import json
 

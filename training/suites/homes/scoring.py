@@ -15,7 +15,8 @@ import simulator
 from edge.alarm.timing import Timing
 from edge.errors import FallwatchError
 from edge.events import Happening
-from training.suites.homes.daily import DAILY, EPISODE_S, REPORTED
+from training.suites.homes.daily import DAILY, REPORTED
+from training.suites.homes.days import EPISODE_S
 from training.suites.homes.falls import FALLS, LONG_FALL
 from training.suites.homes.streaming import METHODS, SCENARIOS, SHIPPED, stage, stream
 from training.workshop import make_files
@@ -74,18 +75,27 @@ def evaluate_homes(
         sum(row.falls for row in scored),
         sum(row.hours for row in scored),
     )
-    alarmed = stats.binomtest(ours.falls_alarmed, total).proportion_ci(CONFIDENCE) if total else (0.0, 1.0)
-    shares, shapes = (1 + np.array([-1, 1]) * CONFIDENCE) / 2, ours.false_alarms + np.array([0, 1])
-    fewest, most = np.nan_to_num(stats.gamma.ppf(shares, shapes)) * 24 / max(lived_h, 1e-9)
     return HomesScores(
         **vars(ours),
         falls=total,
         hours=lived_h,
-        alarmed_interval=(float(alarmed[0]), float(alarmed[1])),
-        false_alarms_a_day_interval=(float(fewest), float(most)),
+        alarmed_interval=share_interval(ours.falls_alarmed, total),
+        false_alarms_a_day_interval=daily_interval(ours.false_alarms, lived_h),
         methods=methods,
         scenarios=rows,
     )
+
+
+def share_interval(count: int, total: int) -> tuple[float, float]:
+    least, most = stats.binomtest(count, total).proportion_ci(CONFIDENCE) if total else (0, 1)
+    return float(least), float(most)
+
+
+def daily_interval(count: int, hours: float) -> tuple[float, float]:
+    """For 24 hours, from a count in so many."""
+    shares = (1 + np.array([-1, 1]) * CONFIDENCE) / 2
+    fewest, most = np.nan_to_num(stats.gamma.ppf(shares, [count, count + 1])) * 24 / max(hours, 1e-9)
+    return float(fewest), float(most)
 
 
 def _fingerprint(models: Path) -> str:

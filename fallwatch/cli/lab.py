@@ -1,7 +1,5 @@
-"""The command line. Each command imports what it needs when it runs, so that `--help` is quick."""
+"""The commands for recordings, models and measurements."""
 
-import math
-import sys
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -10,45 +8,21 @@ import typer
 
 from edge.cameras import Use
 from edge.errors import FallwatchError
-from edge.events import Action
+from fallwatch.cli.options import (
+    Cameras,
+    Config,
+    DepthScale,
+    Intrinsics,
+    Json,
+    Models,
+    Motions,
+    Plot,
+    Seed,
+    Video,
+)
 from models import SHIPPED
 
-app = typer.Typer(
-    help="Sees a person fall, and raises the alarm.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-)
-
-
-def _check_depth_scale(units: float | None) -> float | None:
-    if units is not None and not 0 < units < math.inf:
-        raise FallwatchError(f"--depth-scale {units:g}: give units per metre, such as 1000 for millimetres.")
-    return units
-
-
-DepthScale = Annotated[
-    float | None,
-    typer.Option(
-        metavar="UNITS_PER_METRE", help="What the stored depth counts in.", callback=_check_depth_scale
-    ),
-]
-Intrinsics = Annotated[
-    str | None,
-    typer.Option(metavar="FX,FY,CX,CY", help="The depth lens; with colour alone, the colour lens."),
-]
-Models = Annotated[Path, typer.Option(metavar="FOLDER", help="Models that `train` made.", show_default=False)]
-Config = Annotated[Path | None, typer.Option(metavar="FILE", help="The settings, if not the system's.")]
-Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
-Seed = Annotated[int, typer.Option(min=0, max=2**31, help="The same seed gives the same result.")]
-Video = Annotated[Path | None, typer.Option(metavar="OUT.mp4", help="Draw what the hub sees.")]
-Plot = Annotated[Path | None, typer.Option(metavar="OUT.png", help="Draw the figures.")]
-Motions = Annotated[Path | None, typer.Option(metavar="FOLDER", help="Add motion capture takes (BVH).")]
-Cameras = Annotated[Use | None, typer.Option(case_sensitive=False, help="Which cameras to use.")]
-# The extra that brings each package that a hub does without.
-EXTRAS = dict.fromkeys(("sklearn", "pybvh", "mujoco", "threadpoolctl"), "install") | dict.fromkeys(
-    ("torch", "onnx", "onnxscript"), "install-training"
-)
+app = typer.Typer()
 
 
 class Suite(StrEnum):
@@ -60,102 +34,6 @@ class Suite(StrEnum):
     SEGMENTATION = "segmentation"
     RECORDINGS = "recordings"
     WALKS = "walks"
-
-
-@app.command()
-def demo(
-    recording: Annotated[Path | None, typer.Argument(help="Play this instead of the built-in room.")] = None,
-    fast: Annotated[
-        bool, typer.Option("--fast", help="Print one story at full speed, with no page.")
-    ] = False,
-    fresh: Annotated[bool, typer.Option("--fresh", help="Start unclaimed, to try the wizard.")] = False,
-    port: Annotated[int, typer.Option(min=0, max=65_535, help="The page's; 0 takes any that is free.")] = 0,
-    video: Video = None,
-    models: Models = SHIPPED,
-) -> None:
-    """The whole appliance on a simulated room, with mock pins and its page on 127.0.0.1."""
-    if recording or fast or video:
-        from fallwatch.demo.story import run_story
-
-        run_story(recording, models, video, fast)
-    else:
-        from fallwatch.demo.live import run_live
-
-        run_live(models, port, fresh)
-
-
-@app.command()
-def run(config: Config = None, models: Models = SHIPPED) -> None:
-    """The appliance, with its pages."""
-    from fallwatch.run import run_hub
-
-    run_hub(config, models)
-
-
-@app.command()
-def claim(
-    reset: Annotated[
-        bool, typer.Option("--reset", help="Forget the password, and sign everyone out.")
-    ] = False,
-    config: Config = None,
-) -> None:
-    """Show the page's address, and the code that claims the hub."""
-    from edge.settings_file import load_settings
-    from fallwatch.claim import show_claim
-
-    show_claim(load_settings(config), reset)
-
-
-@app.command()
-def tell(
-    action: Annotated[Action, typer.Argument(case_sensitive=False)],
-    minutes: Annotated[int | None, typer.Option(min=1, max=120, help="How long to pause.")] = None,
-    config: Config = None,
-) -> None:
-    """Resolve, acknowledge or pause the hub that is running."""
-    from edge.settings_file import load_settings
-    from fallwatch.tell import tell_hub
-
-    tell_hub(load_settings(config), action, minutes)
-
-
-@app.command()
-def doctor(
-    config: Config = None,
-    test_alarm: Annotated[bool, typer.Option("--test-alarm", help="Switch the outputs on briefly.")] = False,
-    report: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Write a report for a bug, with no secret or picture.")
-    ] = None,
-    models: Models = SHIPPED,
-) -> None:
-    """Check the settings, models, disk, outputs and cameras."""
-    from fallwatch.doctor import run_doctor
-
-    if not run_doctor(config, models, test_alarm, report):
-        raise typer.Exit(1)
-
-
-@app.command()
-def record(
-    out: Annotated[Path, typer.Argument(help="A new file that ends in .mcap.")],
-    seconds: Annotated[int, typer.Option(min=1, max=86_400, help="How long to record.")] = 60,
-    config: Config = None,
-    models: Models = SHIPPED,
-) -> None:
-    """Record the cameras, for `replay`."""
-    from edge.settings_file import load_settings
-    from fallwatch.record import run_record
-
-    run_record(load_settings(config), out, seconds, models)
-
-
-@app.command(hidden=True)
-def stopped(config: Config = None) -> None:
-    """For the service: drop the health relays."""
-    from edge.settings_file import load_settings
-    from fallwatch.run import drop_health
-
-    drop_health(load_settings(config))
 
 
 @app.command()
@@ -257,6 +135,7 @@ def evaluate(
     work: Annotated[Path, typer.Option(metavar="FOLDER", help="For homes: lets a run go on.")] = Path(
         "runs/homes"
     ),
+    plot: Plot = None,
     models: Models = SHIPPED,
 ) -> None:
     """Score the models."""
@@ -264,11 +143,13 @@ def evaluate(
 
     if use and suite not in (Suite.URFD, Suite.RECORDINGS):
         raise FallwatchError(f"--use: the {suite} suite has no choice of cameras; leave it out.")
+    if plot and suite is not Suite.HOMES:
+        raise FallwatchError("--plot: only the homes suite draws one; leave it out.")
     if suite in (Suite.PAPER, Suite.WALKS, Suite.HOMES):
         if folder:
             raise FallwatchError(f"{folder}: the {suite} suite simulates its own data; leave the folder out.")
         if suite is Suite.HOMES:
-            scoring.report_homes(models, work, seed, falls, hours, only or [], as_json)
+            scoring.report_homes(models, work, seed, falls, hours, only or [], as_json, plot)
         else:
             (scoring.report_paper if suite is Suite.PAPER else scoring.report_walks)(models, seed, as_json)
     elif not (folder and folder.is_dir()):
@@ -313,18 +194,3 @@ def bench(
         from fallwatch.bench.report import run_bench
 
         run_bench(models, scenes, seconds, seed, as_json, plot)
-
-
-def main() -> None:
-    try:
-        app()
-    except FallwatchError as error:
-        sys.exit(str(error))
-    except OSError as error:
-        sys.exit(f"{error.filename or 'fallwatch'}: {error.strerror or error}.")
-    except ModuleNotFoundError as error:
-        if error.name not in EXTRAS:
-            raise
-        sys.exit(
-            f"{error.name} is not installed, and this command needs it; run `make {EXTRAS[error.name]}`."
-        )
