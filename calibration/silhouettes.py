@@ -29,7 +29,7 @@ def find_silhouettes(walk: Walk, chosen: Array) -> list[Array]:
     variance = np.clip(sigma, MIN_SIGMA[:, None], MAX_SIGMA[:, None]).astype(np.float32) ** 2
     pictures = (planes(walk.pictures[index].bgr) for index in chosen)
     fits = (log_likelihood(differences(each, _exposed_as(each, room)), variance) for each in pictures)
-    return [_large_pieces(cleaned(fit.reshape(shape))) for fit in fits]
+    return [_large_pieces(cleaned(fit.reshape(shape), np.ones(shape, np.float32))) for fit in fits]
 
 
 def _exposed_as(model: Array, picture: Array) -> Array:

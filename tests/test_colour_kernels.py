@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from edge.colour import canvas, eigenbackground, light, likelihood, segmenter, silhouette
+from edge.colour import canvas, eigenbackground, flicker, light, likelihood, segmenter, silhouette
 from edge.detection.match import RADII_M, cylinders, intersection_over_union, rasterise
 from edge.detection.overhead import looking_down
 from edge.geometry import Lens
@@ -166,3 +166,18 @@ def test_silhouettes_and_their_moments(rng):
     found = silhouette._pieces(joined, foreground, rim, 20.0)
     assert expected and sorted(sums.tolist() for _, sums in found) == sorted(expected)
     assert_array_equal(sum(mask for mask, _ in found), sum(masks))
+
+
+def test_the_vote_of_neighbours(rng):
+    fit, heed = rng.uniform((-30, 0), (0, 1), (20, 30, 2)).astype(np.float32).transpose(2, 0, 1).copy()
+    around = cv2.GaussianBlur(np.maximum(fit * heed, segmenter.WORST_FIT), (3, 3), 0)
+    assert_array_equal(segmenter._unlikely(fit, heed), around < segmenter.FOREGROUND_BELOW)
+
+
+def test_counting_flips(rng):
+    rate, fit = rng.uniform((0, -12), (3, 0), (20, 30, 2)).astype(np.float32).transpose(2, 0, 1).copy()
+    was_odd, is_odd = rng.random(fit.shape) < 0.5, fit < flicker.ODD_BELOW
+    expected = rate + ((is_odd != was_odd) - 0.1 * rate) / flicker.MEMORY_S
+    flicker._count_flips(rate, was_odd, fit, 0.1)
+    assert_allclose(rate, expected, rtol=1e-5)
+    assert_array_equal(was_odd, is_odd)

@@ -20,8 +20,12 @@ from training.suites.counts import FOUND_WITHIN_S
 WEIGHTS = {Block.JOINTS: 1.0, Block.MEASURES: 1.0, Block.ELLIPSE: 0.4, Block.OUTLINE: 0.7, Block.MATCH: 0.3}
 COMPONENTS = {"skeleton": 32, "ellipse": 20, "fusion_a": 44, "fusion_b": 44}
 PENALTY = 3.0
+# Of the kernel, against the usual rule. A wider one carries over better from simulation to real people.
+SHARPNESS = 0.4
 FIRST_NEGATIVES = 8000
 MINING_ROUNDS = 2
+# A slower fall looks like lying down on purpose, so depth leaves it to "down too long". Colour cannot.
+SLOW_S = 1.0
 # A window from a user's own recording counts as this many simulated ones.
 RECORDED_WEIGHT = 5.0
 
@@ -37,6 +41,12 @@ class Windows:
     landings_s: Array
     """For each episode; NaN where nobody falls."""
     are_recorded: Array
+
+    @property
+    def are_slow(self) -> Array:
+        """Whether each window is of a fall that was already under way long before it landed."""
+        is_early = (self.labels == Label.UNSURE) & (self.times_s < self.landings_s[self.episodes] - SLOW_S)
+        return np.isin(self.episodes, self.episodes[is_early])
 
     @classmethod
     def load(cls, shards: list[Path], method: Method) -> "Windows":
@@ -63,7 +73,9 @@ class Windows:
 def fit(method: Method, windows: Windows, seed: int) -> Pipeline:
     """Most windows are plainly no fall. The SVM starts on a few, and is then shown those it finds hard."""
     rng = np.random.default_rng(seed)
-    falls, others = (np.flatnonzero(windows.labels == label) for label in (Label.FALL, Label.OTHER))
+    is_left_out = windows.are_slow & ~windows.are_recorded & (Block.JOINTS in method.blocks)
+    falls = np.flatnonzero((windows.labels == Label.FALL) & ~is_left_out)
+    others = np.flatnonzero(windows.labels == Label.OTHER)
     chosen = np.r_[falls, rng.permutation(others)[:FIRST_NEGATIVES]]
     scaler = StandardScaler().fit(windows.inputs[chosen])
     for_each_value = [(block, STEPS * VALUES_PER_STEP[block]) for block in method.blocks]
@@ -71,7 +83,7 @@ def fit(method: Method, windows: Windows, seed: int) -> Pipeline:
     pca = PCA(COMPONENTS[method.name], svd_solver="full").fit(scaler.transform(windows.inputs[chosen]))
     points = pca.transform(scaler.transform(windows.inputs))
     weights = np.where(windows.are_recorded, RECORDED_WEIGHT, 1.0)
-    svm = SVC(C=PENALTY, gamma=1 / float(points[chosen].var(0).sum()), cache_size=1000)
+    svm = SVC(C=PENALTY, gamma=SHARPNESS / float(points[chosen].var(0).sum()), cache_size=1000)
     svm.fit(points[chosen], windows.labels[chosen] == Label.FALL, weights[chosen])
     for _ in range(MINING_ROUNDS):
         chosen = np.union1d(chosen, others[svm.decision_function(points[others]) > -1])

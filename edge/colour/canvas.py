@@ -74,16 +74,11 @@ def averaged(bgr: Array, side: int) -> Array:
     down, across = np.empty(lines.shape[1], np.uint16), np.empty(3 * (side * (columns - 1) + 1), np.uint16)
     means, scale = np.empty(len(across), np.uint8), np.float32(1 / side**2)
     for v in range(rows):
-        down[:], across[:] = 0, 0
-        for row in range(v * side, (v + 1) * side):
-            line = lines[row]
-            for i in range(len(down)):
-                down[i] += line[i]
+        for row in range(0, side, 2):
+            _add_two(down, lines[v * side + row], lines[v * side + min(row + 1, side - 1)], row, side)
         # Every square is summed, and not just each one that is kept, as that is what vectorises.
-        for shift in range(side):
-            shifted = down[3 * shift :]
-            for i in range(len(across)):
-                across[i] += shifted[i]
+        for shift in range(0, side, 2):
+            _add_two(across, down[3 * shift :], down[3 * min(shift + 1, side - 1) :], shift, side)
         for i in range(len(across)):
             means[i] = np.int32(across[i] * scale + np.float32(0.5))
         for u in range(columns):
@@ -91,3 +86,11 @@ def averaged(bgr: Array, side: int) -> Array:
             for plane in range(3):
                 result[v, u, plane] = means[first + np.uint64(plane)]
     return result
+
+
+@kernel
+def _add_two(total: Array, one: Array, next_one: Array, number: int, count: int) -> None:
+    """The first two start the total afresh, and the last of an odd count has no next."""
+    kept, next_kept = np.uint16(0xFFFF * (number > 0)), np.uint16(0xFFFF * (number + 1 < count))
+    for i in range(len(total)):
+        total[i] = (total[i] & kept) + one[i] + (next_one[i] & next_kept)

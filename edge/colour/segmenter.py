@@ -8,10 +8,8 @@ from edge.colour.flicker import Flicker
 from edge.colour.ghosts import find_ghosts
 from edge.colour.light import LocalLight
 from edge.colour.likelihood import MAX_SIGMA, MIN_SIGMA, differences, log_likelihood
-from edge.kernels import Array, kernel
+from edge.kernels import Array, kernel, single
 
-# A pixel is odd when it is this unlikely: 3.5 standard deviations out.
-ODD_BELOW = -6.0
 # Foreground is where a pixel and its neighbours are this unlikely, on average. No one of them can make it so.
 FOREGROUND_BELOW, WORST_FIT = -9.0, -20.0
 MEAN_MEMORY_S, VARIANCE_MEMORY_S = 12.0, 8.0
@@ -46,7 +44,7 @@ class Segmenter:
     def segment(self, bgr: Array) -> Array:
         """The foreground as a mask of 0 and 1."""
         self._picture = planes(bgr)
-        self._compare((self.mask == 0) & self._covered)
+        self._compare(self.mask.view(np.bool_) < self._covered)
         self.light_changed = cv2.countNonZero(self.mask) > NEW_LIGHT_SHARE * self.mask.size
         if self.light_changed:
             self._compare((self._people == 0) & self._covered)
@@ -57,12 +55,12 @@ class Segmenter:
     def learn(self, people: Array, down: Array, elapsed_s: float) -> None:
         """Take in the last picture, but for the mask `people`. Nothing in the mask `down` is a ghost."""
         self._people = people
-        self._flicker.see(self._is_odd, elapsed_s)
+        self._flicker.see(self._fit, float(elapsed_s))
         self._since_learning_s += elapsed_s
         self._since_snapshot_s += elapsed_s
         if self._since_learning_s < LEARN_EVERY_S:
             return
-        self._heed = self._covered * self._flicker.heed(down)
+        self._heed = (self._covered * self._flicker.heed(down)).astype(np.float32, copy=False)
         busy = cv2.dilate(people, _MARGIN)
         _learn(
             self._model.mean.reshape(3, -1),
@@ -95,19 +93,34 @@ class Segmenter:
         self._background = self._model.reconstruct(self._picture.ravel(), trusted).reshape(3, -1)
         relit = self._light.relit(self._background, self._picture, self.mask)
         self._difference = differences(self._picture, relit)
-        fit = log_likelihood(self._difference, self._variance).reshape(trusted.shape)
-        self._is_odd = fit < ODD_BELOW
-        self.mask = cleaned(fit * self._heed)
+        self._fit = log_likelihood(self._difference, self._variance).reshape(trusted.shape)
+        self.mask = cleaned(self._fit, self._heed)
 
     def _snapshot(self, hidden: Array) -> None:
         self._model.remember(np.where(hidden.ravel(), self._background, self._picture).ravel())
         self._since_snapshot_s = 0.0
 
 
-def cleaned(fit: Array) -> Array:
-    """The foreground, from each pixel's log-likelihood."""
-    around = cv2.GaussianBlur(np.maximum(fit, WORST_FIT), (3, 3), 0)
-    return cv2.morphologyEx((around < FOREGROUND_BELOW).view(np.uint8), cv2.MORPH_CLOSE, _CLOSE)
+def cleaned(fit: Array, heed: Array) -> Array:
+    """The foreground, from each pixel's log-likelihood and a factor on it."""
+    return cv2.morphologyEx(_unlikely(fit, heed), cv2.MORPH_CLOSE, _CLOSE)
+
+
+@kernel
+def _unlikely(fit: Array, heed: Array) -> Array:
+    """Each neighbour counts half as much as the pixel, and each corner a quarter."""
+    (rows, columns), worst = fit.shape, single(WORST_FIT)
+    mask, line = np.empty((rows, columns), np.uint8), np.empty(columns + 2, np.float32)
+    for v in range(rows):
+        line[:], middle, out = 0, line[1:], mask[v]
+        for row, weight in ((abs(v - 1), 1), (v, 2), (v + 1 if v + 1 < rows else v - 1, 1)):
+            fits, heeds = fit[row], heed[row]
+            for u in range(columns):
+                middle[u] += single(weight) * max(fits[u] * heeds[u], worst)
+        line[0], line[-1] = line[2], line[-3]
+        for u in range(columns):
+            out[u] = line[u] + single(2) * line[u + 1] + line[u + 2] < single(16 * FOREGROUND_BELOW)
+    return mask
 
 
 @kernel

@@ -1,6 +1,6 @@
 """What stands in front of the background, as points on the floor plan, grouped into clusters."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -24,6 +24,10 @@ class Cloud:
     pixels: Array
     points_m: Array
     areas_m2: Array
+    area_m2: float = field(init=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "area_m2", _total(self.areas_m2))
 
     def __len__(self) -> int:
         return len(self.pixels)
@@ -31,10 +35,6 @@ class Cloud:
     def __getitem__(self, which: Array) -> "Cloud":
         """By a mask."""
         return Cloud(*_pick(self.pixels, self.points_m, self.areas_m2, which))
-
-    @property
-    def area_m2(self) -> float:
-        return float(self.areas_m2.sum())
 
 
 def find_foreground(depth_m: Array, background_m: Array, view: Viewpoint) -> Cloud:
@@ -46,6 +46,11 @@ def find_foreground(depth_m: Array, background_m: Array, view: Viewpoint) -> Clo
 def cluster(cloud: Cloud) -> tuple[Array, int]:
     """Each point's cluster, numbered from 0, and how many there are."""
     return _cluster(cloud.points_m) if len(cloud) else (np.zeros(0, np.int64), 0)
+
+
+@kernel
+def _total(values: Array) -> float:
+    return values.sum()
 
 
 @kernel

@@ -12,14 +12,14 @@ from edge.depth.tracks import Track
 from edge.detection import overhead
 from edge.detection.classifier import Classifier
 from edge.detection.confirming import Opinion, Scores, opinion_of
-from edge.detection.features import ELLIPSE, FUSION_B, SKELETON, Method, Window
+from edge.detection.features import ELLIPSE, FUSION_B, SKELETON, Method, Window, has_dropped
 from edge.detection.observer import Observer
 from edge.frames import ColourFrame, DepthFrame, Frame
 from edge.people import Posture, Sighting
 from edge.timeline import MAX_GAP_S
 
 # Clothes that match the floor mislead fusion, so a skeleton that scores this much outvotes it.
-SURE_BY = 0.6
+SURE_BY = 1.0
 # Depth finds a spot empty if nothing that it cannot name is this near: that may be part of a body.
 EMPTY_WITHIN_M = 1.0
 
@@ -49,12 +49,12 @@ class Detector:
                 fall = self.scores.confirm(
                     opinion_of(self._skeleton, observer.body_window(track, t)), track.person, t
                 )
-            if self._is_resting(track):
+            if fall and self._is_resting(track):
                 fall = None
-            if has_sunk := self._has_sunk(track):
+            if is_hidden := self._has_sunk(track):
                 track.posture = Posture.DOWN
             # A scrap is no sighting, or a flickering pixel could keep a resolved alarm coming back for ever.
-            if track.told_s == t or fall or has_sunk:
+            if track.told_s == t or fall or is_hidden:
                 sightings.append(Sighting(track.person, self._posture(track), fall))
         return sightings
 
@@ -93,7 +93,8 @@ class Detector:
 
     def _heeded(self, down: Collection[int]) -> list[Track]:
         """Someone who is down does not stop mattering by crawling into an area that is ignored."""
-        ignored = self.observer.calibration.zones_of(ZoneKind.IGNORED)
+        if not (ignored := self.observer.calibration.zones_of(ZoneKind.IGNORED)):
+            return self.observer.people
         return [
             track
             for track in self.observer.people
@@ -107,14 +108,14 @@ class Detector:
 
     def _has_sunk(self, track: Track) -> bool:
         calibration, depth = self.observer.calibration, self.observer.depth
-        if not depth or track.posture is Posture.DOWN:
+        if not depth or track.posture is Posture.DOWN or track.seen_s == depth.seen_s:
             return False
         has_sunk = has_sunk_from_view(track, depth, knows_rest_zones=calibration.zones is not None)
         ways_out = calibration.zones_of(*RESTS, ZoneKind.DOOR)
         return has_sunk and not any(zone.contains(track.told_at_m) for zone in ways_out)
 
     def _posture(self, track: Track) -> Posture:
-        return Posture.UP if self._is_resting(track) else track.posture
+        return Posture.UP if track.posture is Posture.UP or self._is_resting(track) else track.posture
 
     def _is_resting(self, track: Track) -> bool:
         """Both what is measured and what is estimated are over a bed or sofa, and on top of it."""
@@ -139,6 +140,11 @@ class Detector:
 
     def _fused_opinion(self, window: Window) -> Opinion | None:
         fused = opinion_of(self._fusion, window)
-        if fused and fused.value <= 0 and (alone := opinion_of(self._skeleton, window)):
+        if (
+            fused
+            and fused.value <= 0
+            and has_dropped(window)
+            and (alone := opinion_of(self._skeleton, window))
+        ):
             return Opinion(alone.model, alone.value - SURE_BY) if alone.value > SURE_BY else fused
         return fused

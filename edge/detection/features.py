@@ -12,6 +12,7 @@ from edge.timeline import STEPS
 
 # No body's values add up to this, and the squares of ones that do would overflow.
 MAX_TOTAL = 1e12
+STRIDE_DROP_M = 0.15
 
 
 class Block(StrEnum):
@@ -57,7 +58,7 @@ class Method:
         return values.astype(np.float32) if _is_sane(values) else None
 
 
-SKELETON = Method("skeleton", (Block.JOINTS, Block.MEASURES), 0.6)
+SKELETON = Method("skeleton", (Block.JOINTS, Block.MEASURES), 0.2)
 ELLIPSE = Method("ellipse", (Block.ELLIPSE, Block.OUTLINE), 0.2)
 FUSION_A = Method("fusion_a", SKELETON.blocks + ELLIPSE.blocks, 0.4)
 FUSION_B = Method("fusion_b", (*FUSION_A.blocks, Block.MATCH), 0.4)
@@ -67,6 +68,12 @@ METHODS = (SKELETON, ELLIPSE, FUSION_A, FUSION_B)
 def body_blocks(samples: Array) -> Window:
     """From a window of a depth track's timeline."""
     return {Block.JOINTS: _joints(samples).ravel(), Block.MEASURES: samples[:, SKELETON_VALUES:].ravel()}
+
+
+def has_dropped(window: Window) -> bool:
+    """Whether the top of the body has come down by more than a stride brings it."""
+    tops_m = window[Block.MEASURES][::MEASURES].tolist()
+    return max(tops_m) - tops_m[-1] > STRIDE_DROP_M
 
 
 def figure_blocks(samples: Array) -> Window:

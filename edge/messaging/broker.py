@@ -20,18 +20,20 @@ KEEP_ALIVE_S, PATIENCE_S = 10, 5.0
 class Connection:
     def __init__(self, client: Client) -> None:
         self._client, self._refusal = client, ""
-        client.on_publish = lambda _, __, ___, reason, ____: self._note(reason)
-        client.on_subscribe = lambda _, __, ___, reasons, ____: self._note(reasons[0])
+        self._topics: dict[int | None, str] = {}
+        client.on_publish = lambda _, __, number, reason, ___: self._note(number, reason)
+        client.on_subscribe = lambda _, __, number, reasons, ___: self._note(number, reasons[0])
 
     def publish(self, topic: str, payload: str) -> None:
-        self._client.publish(topic, payload, qos=1, retain=True)
+        self._topics[self._client.publish(topic, payload, qos=1, retain=True).mid] = topic
 
     def subscribe(self, topic: str, heard: Callable[[bytes], None]) -> None:
         """A retained message is never heard, whether it is old or arrives now."""
         self._client.message_callback_add(
             topic, lambda _, __, said: None if said.retain else heard(bytes(said.payload))
         )
-        self._client.subscribe(topic, options=SubscribeOptions(qos=1, retainAsPublished=True))
+        _, number = self._client.subscribe(topic, options=SubscribeOptions(qos=1, retainAsPublished=True))
+        self._topics[number] = topic
 
     def serve(self, seconds: float) -> None:
         if self._client.loop(seconds) != MQTTErrorCode.MQTT_ERR_SUCCESS:
@@ -39,8 +41,10 @@ class Connection:
         if self._refusal:
             raise FallwatchError(f"the broker refuses the hub's topics: {self._refusal}")
 
-    def _note(self, reason: ReasonCode) -> None:
-        self._refusal = str(reason) if reason.is_failure else self._refusal
+    def _note(self, number: int, reason: ReasonCode) -> None:
+        """A broker with no Home Assistant may well forbid its topics."""
+        if self._topics.pop(number, "").startswith("fallwatch/") and reason.is_failure:
+            self._refusal = str(reason)
 
 
 @contextmanager

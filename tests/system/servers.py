@@ -91,12 +91,16 @@ class Ntfy(Program):
 
 
 class Mosquitto(Program):
+    allowed = "#"
+
     def command(self):
         crt, passwords = certificate(self.folder), self.folder / "passwords"
+        (rules := self.folder / "rules").write_text(f"user {USERNAME}\ntopic readwrite {self.allowed}\n")
         passwords.unlink(missing_ok=True)
         subprocess.run(["mosquitto_passwd", "-b", "-c", passwords, USERNAME, PASSWORD], check=True)
         (config := self.folder / "mosquitto.conf").write_text(
             f"user {getpass.getuser()}\nlistener {self.port} 127.0.0.1\npassword_file {passwords}\n"
+            f"acl_file {rules}\n"
             f"certfile {crt}\nkeyfile {crt.with_suffix('.key')}\n"
         )
         return [shutil.which("mosquitto") or "/usr/sbin/mosquitto", "-c", config]

@@ -14,6 +14,7 @@ from edge.appliance.hub import Hub
 from edge.events import Action, Command
 from edge.messaging.reach import Reach
 from edge.settings import Settings
+from edge.troubles import Trouble
 from fallwatch.web.identity import identity_in
 from models import SHIPPED
 from tests.devices import wait_for
@@ -123,6 +124,18 @@ def test_an_alarm_waits_for_no_broker_and_is_there_when_it_returns(hub, board, b
         assert hub.status.state == "alarm"
     with broker.watched() as client:
         wait_for(lambda: any('"alarm": true' in text for text in client.last.values()))
+
+
+def test_a_broker_may_forbid_home_assistants_topics_but_not_the_hubs_own(broker, tmp_path, monkeypatch):
+    monkeypatch.setattr("edge.messaging.mqtt.TROUBLE_AFTER_S", 0.0)
+    with broker.failing("down"):
+        broker.allowed = "fallwatch/#"
+    with a_hub(tmp_path / "hub", broker) as (hub, _):
+        time.sleep(4)
+        assert Trouble.BROKER not in hub.glance.troubles
+        with broker.failing("down"):
+            broker.allowed = "other/#"
+        wait_for(lambda: "refuses the hub's topics" in hub.glance.troubles.get(Trouble.BROKER, ""))
 
 
 def test_prometheus_scrapes_the_hub_and_the_example_rule_fires(hub, tmp_path):
