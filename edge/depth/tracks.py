@@ -36,6 +36,8 @@ POSTURE_SMOOTHING_S = 0.25
 DOWN_ABOVE, UP_BELOW = 0.65, 0.35
 # Someone this low may be struggling on all fours, so more is needed to call them up.
 LOW_TOP_M, LOW_UP_BELOW = 1.0, 0.12
+# Whoever has been down this long has not got up until they have moved this far, whatever the network says.
+SETTLED_S, STIRRED_M = 3.0, 0.15
 # The tallest kneel below the first height. Nobody on a bed or sofa stays below the second.
 DOWN_TOP_BELOW_M, UP_TOP_ABOVE_M = 1.5, 0.5
 # A few stray pixels can raise the top, but not half the body.
@@ -60,7 +62,7 @@ class Track:
         self.searched_s = t
         self.vies_until_s = self.has_company_s = -math.inf
         """The tracker's, for parting two people who touch."""
-        self._evidence_s = self._thing_s = 0.0
+        self._evidence_s = self._thing_s = self._down_for_s = 0.0
         self._down_chance = pose.down_chance
         self._measure(cloud, pose)
         self.posture = Posture.UNSURE
@@ -130,6 +132,14 @@ class Track:
     def _judge_posture(self, down_chance: float, elapsed_s: float) -> None:
         self._down_chance += min(1.0, elapsed_s / POSTURE_SMOOTHING_S) * (down_chance - self._down_chance)
         is_raised = self.top_m > UP_TOP_ABOVE_M and self.middle_m > UP_MIDDLE_ABOVE_M
+        self._down_for_s = self._down_for_s + elapsed_s if self.posture is Posture.DOWN else 0.0
+        if self._down_for_s <= SETTLED_S:
+            self._settled_top_m, self._settled_at_m = self.top_m, self.centre_m
+        elif (
+            self.top_m < self._settled_top_m + STIRRED_M
+            and math.dist(self.centre_m, self._settled_at_m) < STIRRED_M
+        ):
+            return
         if self._down_chance > DOWN_ABOVE and self.top_m < DOWN_TOP_BELOW_M:
             self.posture = Posture.DOWN
         elif is_raised and self._down_chance < (UP_BELOW if self.top_m > LOW_TOP_M else LOW_UP_BELOW):

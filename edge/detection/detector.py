@@ -22,6 +22,7 @@ from edge.timeline import MAX_GAP_S
 SURE_BY = 1.0
 # Depth finds a spot empty if nothing that it cannot name is this near: that may be part of a body.
 EMPTY_WITHIN_M = 1.0
+STANDING_ABOVE_M = 1.35
 
 
 class Detector:
@@ -49,7 +50,7 @@ class Detector:
                 fall = self.scores.confirm(
                     opinion_of(self._skeleton, observer.body_window(track, t)), track.person, t
                 )
-            if fall and self._is_resting(track):
+            if fall and self._cannot_have_fallen(track):
                 fall = None
             if is_hidden := self._has_sunk(track):
                 track.posture = Posture.DOWN
@@ -66,7 +67,7 @@ class Detector:
             fall = self.scores.confirm(
                 self._fused_opinion(observer.fused_window(track, t)), track.person, frame.t
             )
-            if fall and not self._is_resting(track):
+            if fall and not self._cannot_have_fallen(track):
                 sightings.append(Sighting(track.person, Posture.UNSURE, fall))
             if (link := observer.links.get(track.person)) and frame.t - track.told_s <= MAX_GAP_S:
                 known_by_depth[link.figure] = self._posture(track)
@@ -116,6 +117,11 @@ class Detector:
 
     def _posture(self, track: Track) -> Posture:
         return Posture.UP if track.posture is Posture.UP or self._is_resting(track) else track.posture
+
+    def _cannot_have_fallen(self, track: Track) -> bool:
+        """A skeleton can drop onto a heap at someone's feet while they go on standing."""
+        is_standing = track.told_s == track.seen_s and track.top_m > STANDING_ABOVE_M
+        return is_standing or self._is_resting(track)
 
     def _is_resting(self, track: Track) -> bool:
         """Both what is measured and what is estimated are over a bed or sofa, and on top of it."""
