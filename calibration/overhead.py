@@ -106,7 +106,7 @@ class _Problem:
         if not walk.floor:
             raise PoorWalkError("The depth camera sees no floor; tilt it until a square metre shows.")
         arrivals_s = np.array([picture.t for picture in walk.pictures])
-        if len(arrivals_s) < MIN_MOMENTS:
+        if len(arrivals_s) < MIN_MOMENTS or not any(each.is_whole for each in walk.strides):
             raise PoorWalkError(_TOO_LITTLE)
         self._depth_pose = walk.floor.camera_pose
         self._paths = Paths(list(walk.strides), self._depth_pose)

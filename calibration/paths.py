@@ -23,7 +23,11 @@ class Bodies:
 
 class Paths:
     def __init__(self, strides: list[Stride], depth_pose: Pose) -> None:
-        strides = sorted(strides, key=lambda each: (each.person, each.t))
+        """Whatever never stood whole is clutter that depth took for someone, and colour does not."""
+        walkers = {each.person for each in strides if each.is_whole}
+        strides = sorted(
+            (each for each in strides if each.person in walkers), key=lambda each: (each.person, each.t)
+        )
         self._times_s = np.array([each.t for each in strides])
         self._joints_m = depth_pose.to_floor(np.reshape([each.joints_m for each in strides], (-1, JOINTS, 3)))
         self._surfaces_m = depth_pose.to_floor(np.array([each.surface_m for each in strides]))

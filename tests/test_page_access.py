@@ -127,7 +127,8 @@ def test_off_loopback_plain_http_only_explains_and_leads_on(home):
     plain, local = home.browser("http://192.0.2.7:8080"), home.browser("http://127.0.0.1:8080")
     plain.cookies["fallwatch"] = local.cookies["fallwatch"] = token
     for method, path in ROUTES:
-        assert 'href="https://192.0.2.7:8443/"' in plain.request(method, path).text
+        words = "Ask over HTTPS" if path == "/metrics" else 'href="https://192.0.2.7:8443/"'
+        assert words in plain.request(method, path).text
     assert "not private" in plain.get("/status", headers={"Host": "127.0.0.1"}).text
     assert local.get("/status").json()["word"]
 

@@ -1,4 +1,4 @@
-"""The walk solver on real frames, judged with silhouettes that are none of its own making."""
+"""The tracker and the walk solver on real frames, judged by silhouettes that are none of their making."""
 
 import json
 
@@ -9,12 +9,15 @@ import pytest
 from edge.calibration import Calibration
 from edge.cameras import Use
 from edge.geometry import Lens
+from edge.loop import Loop, play
 from edge.recordings.opening import open_recording
+from models import SHIPPED
 from tests.recordings import DATA
 
 DEPTH_LENS = Lens(width=640, height=480, fx=567.90, fy=568.86, cx=312.12, cy=242.57)
 COLOUR_LENS = Lens(width=640, height=480, fx=534.29, fy=534.75, cx=309.57, cy=243.07)
 DEPTH_TO_COLOUR_M = (-0.0263, 0.0003, -0.0008)
+needs_walkers = pytest.mark.skipif(not (DATA / "walkers").is_dir(), reason="needs $FALLWATCH_DATA/walkers")
 
 
 def overlap(project):
@@ -38,7 +41,7 @@ def overlap(project):
     return np.mean(scores)
 
 
-@pytest.mark.skipif(not (DATA / "walkers").is_dir(), reason="needs real frames in $FALLWATCH_DATA/walkers")
+@needs_walkers
 def test_the_solved_pose_lays_depth_on_colour_as_well_as_the_published_one(run):
     intrinsics = ",".join(str(getattr(DEPTH_LENS, key)) for key in ("fx", "fy", "cx", "cy"))
     answer = run("calibrate", DATA / "walkers", "--depth-scale", 1000, "--intrinsics", intrinsics, "--json")
@@ -51,3 +54,12 @@ def test_the_solved_pose_lays_depth_on_colour_as_well_as_the_published_one(run):
     published = overlap(lambda points: COLOUR_LENS.project(points + DEPTH_TO_COLOUR_M))
     print(f"solved {solved:.3f}, published {published:.3f}")
     assert solved >= published
+
+
+@needs_walkers
+def test_all_five_who_cross_the_room_are_tracked_and_nobody_falls():
+    loop, most = Loop(Calibration(depth_lens=DEPTH_LENS), SHIPPED, Use.DEPTH), 0
+    for step in play(loop, open_recording(DATA / "walkers", 1000).frames(Use.DEPTH)):
+        assert not step.events
+        most = max(most, sum(track.top_m > 1.4 for track in loop.detector.observer.people))
+    assert most == 5

@@ -69,7 +69,8 @@ def test_a_depth_camera_alone_finishes_and_the_old_calibration_watches_until_the
         assert wait_for(lambda: home.hub.loop.detector.observer.depth).view.height_m == pytest.approx(
             1.9, abs=0.03
         )
-        carer.post("/setup/outputs")
+        assert carer.post("/setup/outputs").headers["location"] == "/setup/contacts"
+        carer.post("/setup/contacts")
         assert "not gone off" in carer.post("/setup/test", data={"how": "heard"}).text
         carer.post("/setup/test", data={"how": "now"})
         assert carer.post("/setup/test", data={"how": "heard"}).headers["location"] == "/"
