@@ -6,7 +6,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.testing import assert_allclose, assert_array_equal
 
 from edge.depth import background, crop, foreground, grid, pose
-from edge.depth.tracker import CLAIM_SHARE, claim, nearest_joint_m
+from edge.depth.claims import CLAIM_SHARE, claim, nearest_joint_m
 from edge.geometry import Floor, Lens, turn_about_z
 from edge.skeleton import ARMS_SWAPPED, LEGS_SWAPPED
 

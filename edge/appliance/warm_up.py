@@ -8,7 +8,7 @@ from edge.calibration import Calibration
 from edge.cameras import Use
 from edge.colour.canvas import usual_lens
 from edge.depth.background import tolerance_m
-from edge.depth.tracker import nearest_joint_m
+from edge.depth.claims import nearest_joint_m
 from edge.detection.features import SKELETON, body_blocks
 from edge.detection.match import cylinders, intersection_over_union, rasterise
 from edge.detection.overhead import looking_down

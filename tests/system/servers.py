@@ -1,5 +1,6 @@
 """ntfy, Mosquitto, a mail server and Prometheus on 127.0.0.1, and ways for them to fail."""
 
+import asyncio
 import email.policy
 import getpass
 import json
@@ -181,6 +182,8 @@ class Mail:
 
         options = {"tls_context": self._context, "authenticator": judge, "auth_required": True}
         self._controller = Controller(self, "127.0.0.1", self.port, server_hostname="mail", **options)
+        self._sessions, begin = [], self._controller.factory
+        self._controller.factory = lambda: self._sessions.append(begin()) or self._sessions[-1]
         self._controller.start()
         return self
 
@@ -195,6 +198,15 @@ class Mail:
         return [str(mail["Subject"]) for mail in self.mails]
 
     def close(self):
+        async def hang_up():  # the controller would leave them open
+            self._controller.server.close()
+            await asyncio.sleep(0.1)
+            for session in self._sessions:
+                for transport in filter(None, (session.transport, session._original_transport)):
+                    transport.abort()
+            await asyncio.sleep(0.1)
+
+        asyncio.run_coroutine_threadsafe(hang_up(), self._controller.loop).result()
         self._controller.stop()
 
     @contextmanager

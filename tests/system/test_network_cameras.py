@@ -39,7 +39,14 @@ def test_both_cameras_together_use_fusion(hub, rtsp, stage, board):
     assert hub.journal()[0][2]["model"] == "fusion_b"
     stored = {path.name for path in hub.state.path.iterdir()}
     stored -= {"access.json", "hub.pem"}
-    assert stored == {"backgrounds.npz", "calibration.json", "control.socket", "journal.sqlite", "latch.json"}
+    assert stored == {
+        "backgrounds.npz",
+        "badge.json",
+        "calibration.json",
+        "control.socket",
+        "journal.sqlite",
+        "latch.json",
+    }
     assert hub.state.path.stat().st_mode & 0o077 == 0
 
 

@@ -6,7 +6,8 @@ from itertools import islice
 
 import pytest
 
-from training.suites.homes.streaming import SCENARIOS, stage
+from models import SHIPPED
+from training.suites.homes.streaming import SCENARIOS, stage, stream
 
 
 @pytest.mark.parametrize("scenario", SCENARIOS)
@@ -16,9 +17,16 @@ def test_every_scenario_can_be_staged_and_filmed_from_end_to_end(scenario):
     assert len(list(islice(slow.frames(), 200))) >= 20
 
 
+@pytest.mark.parametrize(("seed", "number"), [(0, 4), (1, 10)])
+def test_someone_who_stands_against_the_fallen_neither_hides_them_nor_gets_up_for_them(seed, number):
+    (events,) = stream("second-person", stage("second-person", seed, number), SHIPPED, ["fusion_b"]).values()
+    assert events[-1].what == "alarm"
+
+
 def test_a_slice_alarms_on_falls_is_quiet_by_day_and_is_not_run_twice(run, tmp_path):
     only = [
-        f"--only={name}" for name in ("wall-slide", "in-the-dark", "with-a-walker", "dog", "Sleeps-On-Sofa")
+        f"--only={name}"
+        for name in ("wall-slide", "in-the-dark", "with-a-walker", "robot-vacuum", "Sleeps-On-Sofa")
     ]
     command = ("evaluate", "homes", "--falls", 2, "--hours", 0.1, "--work", tmp_path, "--json", *only)
     scores = json.loads(run(*command).stdout)

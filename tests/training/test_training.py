@@ -28,7 +28,9 @@ def test_an_exported_classifier_agrees_with_scikit_learn(method, tmp_path):
     inputs = (rng.normal(size=(400, method.size)) + labels[:, None] * 0.3).astype(np.float32)
     model = classifiers.fit(
         method,
-        classifiers.Windows(*np.zeros((2, 300)), labels[:300], inputs[:300], np.zeros(1), np.zeros(300)),
+        classifiers.Windows(
+            *np.zeros((2, 300), int), labels[:300], inputs[:300], np.zeros(1), np.zeros(300, bool)
+        ),
         0,
     )
     classifiers.export(method, model, tmp_path / f"{method.name}.onnx")
