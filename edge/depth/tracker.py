@@ -76,8 +76,8 @@ class Tracker:
         seen = [track for track in self.tracks if track.seen_s == t]
         for track in seen[: MAX_SEEN_TRACKS - len(seen)]:
             other = find_company(t, track)
-            if other and (pose := self._estimator.estimate(other, depth_m, view)).person_chance > 0.5:
-                self.tracks.append(Track(next(self._ids), t, other, pose))
+            if other and (theirs := self._estimator.estimate(other, depth_m, view)).person_chance > 0.5:
+                self.tracks.append(Track(next(self._ids), t, other, theirs))
                 self.tracks[-1].vies_until_s = t + VIES_FOR_S
 
     def _start(self, t: float, bodies: list[Cloud], depth_m: Array, view: Viewpoint) -> None:

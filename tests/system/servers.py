@@ -4,6 +4,7 @@ import asyncio
 import email.policy
 import getpass
 import json
+import re
 import shutil
 import signal
 import socket
@@ -64,12 +65,31 @@ class Program:
 
 
 class Ntfy(Program):
+    more_config, headers = "", None
+
     def command(self):
         (config := self.folder / "ntfy.yml").write_text(
             f"listen-http: 127.0.0.1:{self.port}\ncache-file: {self.folder / 'ntfy.db'}\n"
-            "visitor-request-limit-burst: 100000\n"
+            f"visitor-request-limit-burst: 100000\n{self.more_config}"
         )
         return [TOOLS / "ntfy", "serve", "--config", config]
+
+    def lock(self):
+        """As docs/messages.md has it. Returns the hub's token."""
+        with self.failing("down"):
+            self.more_config = f"auth-file: {self.folder / 'users.db'}\nauth-default-access: deny-all\n"
+        environment = {"NTFY_CONFIG_FILE": str(self.folder / "ntfy.yml"), "NTFY_PASSWORD": "Secret"}
+        for command in (
+            "user add --role=admin hub",
+            "access everyone fallwatch-reply-* write",
+            "token add hub",
+        ):
+            said = subprocess.check_output(
+                [TOOLS / "ntfy", *command.split()], env=environment, stderr=subprocess.STDOUT
+            )
+        token = re.search(r"tk_\w+", said.decode())[0]
+        self.headers = {"Authorization": f"Bearer {token}"}
+        return token
 
     def contact(self, name):
         return {"name": name, "address": f"ntfy://127.0.0.1:{self.port}/{self.topic(name)}"}
@@ -78,7 +98,9 @@ class Ntfy(Program):
         return f"{name}-{'Secret' * 5}"
 
     def messages(self, topic):
-        text = requests.get(f"http://127.0.0.1:{self.port}/{topic}/json?poll=1", timeout=30).text
+        text = requests.get(
+            f"http://127.0.0.1:{self.port}/{topic}/json?poll=1", headers=self.headers, timeout=30
+        ).text
         return [json.loads(line) for line in text.split("\n") if line]
 
     def titles(self, name):

@@ -11,7 +11,7 @@ import pytest
 
 from edge.appliance.control import Request, ask
 from edge.events import Action
-from fallwatch.setup.addresses import for_mail
+from fallwatch.setup.addresses import for_mail, for_ntfy
 from tests.devices import wait_for
 from tests.inbox import Inbox
 from tests.system.cameras import free_port
@@ -98,10 +98,12 @@ def test_no_alarm_is_lost_to_a_failing_server_and_a_kill(hub, board, ntfy, mail,
     assert "Secret" not in hub.log
 
 
-def test_an_answer_given_while_the_hub_was_off_is_heard(hub, ntfy):
-    hub.configure(contact=[ntfy.contact("phone")]).start()
+def test_an_answer_given_while_the_hub_was_off_is_heard_on_a_server_that_wants_a_login(hub, ntfy):
+    address = for_ntfy(f"http://127.0.0.1:{ntfy.port}", token := ntfy.lock())
+    hub.configure(contact=[{"name": "phone", "address": address}]).start()
     tell(hub, Action.HELP)
-    (message,) = wait_for(lambda: ntfy.messages(ntfy.topic("phone")))
+    (message,) = wait_for(lambda: ntfy.messages(re.search(r"fallwatch-\w+", address)[0]), 30)
+    assert token not in json.dumps(message)
     hub.end("kill")
     ntfy.press(message)
     hub.start()
