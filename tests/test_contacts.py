@@ -4,6 +4,7 @@ import json
 import re
 import time
 from contextlib import closing
+from datetime import datetime, timedelta
 from pathlib import Path
 
 import pytest
@@ -133,6 +134,19 @@ def test_a_bad_address_in_the_file_is_trouble_and_the_hub_still_watches(config):
 def test_hushed_trouble_keeps_its_light():
     loud, hushed = Signals(has_trouble=True), Signals(has_trouble=True, is_hushed=True)
     assert (loud.sound, hushed.sound, hushed.light) == (Sound.TROUBLE, Sound.SILENCE, loud.light)
+
+
+def test_trouble_sounds_at_night_again_when_the_last_contact_is_removed(config, inbox):
+    hours = [f"{datetime.now() + timedelta(hours=each):%H:%M}" for each in (-2, 2)]
+    night = "[notices]\nnight_from = '{}'\nnight_until = '{}'\n".format(*hours)
+    config.write_text(
+        f"{config.read_text()}{night}[[contact]]\nname = 'x'\naddress = 'json://{inbox.host}'\n"
+    )
+    with a_home(config) as home:
+        wait_for(lambda: Trouble.DEPTH_SILENT in home.hub.hushed)
+        form = {"key": home.hub.settings.contact[0].key, "how": "remove"}
+        home.signed_in().post("/setup/contacts/change", data=form)
+        wait_for(lambda: not home.hub.hushed)
 
 
 def test_the_heartbeat_stops_when_the_hub_cannot_see(config, inbox):

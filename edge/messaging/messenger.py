@@ -67,14 +67,16 @@ class Messenger(Worker):
         self._jobs.put(lambda: None)
 
     def work(self) -> None:
-        while not (self.stopping.is_set() and self._jobs.empty()):
-            self._check_addresses()
-            with suppress(Empty):
-                self._jobs.get(timeout=2 * LOOK_EVERY_S)()
-            if self._hub.settings.contact or self.papers != Papers():
+        try:
+            while not (self.stopping.is_set() and self._jobs.empty()):
+                self._check_addresses()
+                with suppress(Empty):
+                    self._jobs.get(timeout=2 * LOOK_EVERY_S)()
                 self._step(self._glance, [])
-            self.beat()
-        self._follow(set())
+                self.beat()
+        finally:
+            self._hub.hushed = frozenset()  # with nobody to tell a carer, the room must hear of trouble
+            self._follow(set())
 
     @property
     def _now(self) -> Moment:
@@ -82,7 +84,7 @@ class Messenger(Worker):
 
     def _step(self, glance: Glance, events: list[Event]) -> None:
         hub, office, settings, self._glance = self._hub, self._office, self._hub.settings, glance
-        if not (settings.contact or self.papers != Papers()):
+        if not (settings.contact or hub.hushed or self.papers != Papers()):
             return
         contacts = {contact.key: contact for contact in settings.contact}
         for letter in office.step(self._now, settings, glance, events):
