@@ -21,6 +21,7 @@ from edge.settings_messaging import (
     MqttSettings,
     Name,
     NoticeSettings,
+    is_address,
 )
 
 SYSTEM_SETTINGS = Path("/etc/fallwatch/fallwatch.toml")
@@ -57,14 +58,10 @@ class ColourSettings(Record):
         url = secret.get_secret_value().strip()
         if "@" in url:
             raise ValueError("leave the name and password out of it, and give them as username and password")
-        try:
-            parts = urlsplit(url)
-            is_whole = parts.scheme in ("rtsp", "http") and parts.hostname and parts.port != 0
-        except ValueError:
-            is_whole = False
-        if not is_whole:
+        if not is_address(url, ("rtsp", "http")):
             raise ValueError("expected rtsp://HOST[:PORT]/PATH or http://HOST[:PORT]/PATH")
-        return SecretStr(parts.scheme + url[len(parts.scheme) :])
+        scheme = urlsplit(url).scheme
+        return SecretStr(scheme + url[len(scheme) :])
 
     @model_validator(mode="after")
     def _check(self) -> Self:

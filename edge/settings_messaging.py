@@ -100,7 +100,7 @@ class HeartbeatSettings(Record):
     @field_validator("url")
     @classmethod
     def _check_url(cls, secret: SecretStr) -> SecretStr:
-        if not is_web_address(secret.get_secret_value()):
+        if not is_address(secret.get_secret_value()):
             raise ValueError("expected the whole address that the service gave you, from https:// on")
         return secret
 
@@ -146,9 +146,9 @@ class MetricsSettings(Record):
         return secret
 
 
-def is_web_address(url: str) -> bool:
+def is_address(url: str, schemes: tuple[str, ...] = ("http", "https")) -> bool:
     try:
         parts = urlsplit(url)
-        return bool(parts.scheme in ("http", "https") and parts.hostname and parts.port != 0)
+        return bool(parts.scheme in schemes and parts.hostname and parts.port != 0)
     except ValueError:
         return False

@@ -15,7 +15,7 @@ from edge.errors import FallwatchError
 from edge.settings import Settings
 from edge.settings_file import load_settings
 from edge.storage.folder import StateFolder
-from edge.storage.history import History
+from edge.storage.history import NEWEST, History
 from edge.troubles import Trouble
 
 EVENTS = 100
@@ -72,6 +72,6 @@ def _of_the_hub(settings: Settings) -> dict[str, Any]:
         for name, are_troubles in (("events", False), ("troubles", True)) if folder.journal.exists() else ():
             facts[name] = [
                 [entry.time, entry.event, {key: entry.detail[key] for key in DETAILS if key in entry.detail}]
-                for entry in history.before(sys.maxsize, are_troubles, EVENTS)
+                for entry in history.before(NEWEST, are_troubles, EVENTS)
             ]
     return facts

@@ -56,6 +56,9 @@ class Glance:
     def is_fresh(self, t: float) -> bool:
         return t - self.t <= STALE_S
 
+    def is_watching(self, t: float) -> bool:
+        return self.is_fresh(t) and not self.is_blind
+
     def next(self, loop: Loop, sticks: list[Stick]) -> "Glance":
         t, alarm, troubles = loop.now_s, loop.alarm, loop.supervisor.troubles
         anyone_s = t if sticks else self.anyone_s

@@ -4,6 +4,7 @@ import numpy as np
 
 from edge.geometry import Floor, Lens
 from edge.kernels import Array, frozen, kernel
+from edge.millimetres import to_millimetres
 
 # At this focal length a pixel is 2 cm wide at 3 m: a forearm still shows, and a frame is 20,000 pixels.
 GRID_FOCAL_PX = 140.0
@@ -40,7 +41,7 @@ class Grid:
 
     def sample(self, depth_mm: Array) -> Array:
         if depth_mm.dtype != np.uint16:
-            depth_mm = np.where((depth_mm > 0) & (depth_mm < 2**16 - 1), depth_mm + 0.5, 0).astype(np.uint16)
+            depth_mm = to_millimetres(depth_mm)
         return _to_metres(frozen(depth_mm), self._step)
 
 

@@ -28,7 +28,7 @@ class Heartbeat(Worker):
         due_s = -math.inf
         while not self.stopping.wait(LOOK_EVERY_S):
             settings, glance, t = self._hub.settings.heartbeat, self._hub.glance, time.monotonic()
-            if settings and t >= due_s and glance.is_fresh(t) and not glance.is_blind:
+            if settings and t >= due_s and glance.is_watching(t):
                 try:
                     beat_once(settings)
                     self.failure, due_s = None, t + settings.every_s

@@ -5,7 +5,7 @@ import secrets
 from urllib.parse import quote, urlencode, urlsplit
 
 from edge.errors import FallwatchError
-from edge.settings_messaging import is_web_address
+from edge.settings_messaging import is_address
 
 # Mail servers speak TLS from the first byte at this port, and after STARTTLS at any other.
 IMPLICIT_TLS_PORT = 465
@@ -14,12 +14,7 @@ IMPLICIT_TLS_PORT = 465
 def for_ntfy(server: str, token: str) -> str:
     """With a new topic."""
     server = server.strip() if "://" in server else f"https://{server.strip()}"
-    if (
-        not is_web_address(server)
-        or (parts := urlsplit(server)).path.strip("/")
-        or parts.query
-        or parts.username
-    ):
+    if not is_address(server) or (parts := urlsplit(server)).path.strip("/") or parts.query or parts.username:
         raise FallwatchError("Give the ntfy server's address alone; the hub makes the topic.")
     options = {"mode": "private"} | ({"token": token.strip()} if token.strip() else {})
     scheme = "ntfys" if parts.scheme == "https" else "ntfy"

@@ -53,7 +53,7 @@ class _Hub(Collector):
         hub, messenger = self._hub, self._reach.messenger
         glance, status, room = hub.glance, hub.control.status, hub.settings.room
         yield InfoMetricFamily("fallwatch", "This hub", {"room": room, "version": VERSION})
-        is_watching = glance.is_fresh(time.monotonic()) and not glance.is_blind
+        is_watching = glance.is_watching(time.monotonic())
         yield GaugeMetricFamily("fallwatch_watching", "The loop runs, and a camera can see", is_watching)
         state = state_of(glance, room)
         for key, meaning in STATES.items():

@@ -29,7 +29,3 @@ class Driver:
     """A pattern for vendor:product."""
     open: Callable[[ModuleType, Path | None], Iterator[Reading] | None]
     """Given the library and any file to play back. None if it finds no camera."""
-
-
-def to_millimetres(values: NDArray[np.floating]) -> NDArray[np.uint16]:
-    return np.where((values > 0) & (values < 65535), values + 0.5, 0).astype(np.uint16)

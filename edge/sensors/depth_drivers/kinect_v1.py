@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from edge.sensors.depth_drivers.driver import Driver, Reading, to_millimetres
+from edge.millimetres import to_millimetres
+from edge.sensors.depth_drivers.driver import Driver, Reading
 from edge.troubles import DeviceError, Trouble
 
 NOMINAL_PINHOLE = (571.2, 571.2, 319.5, 239.5)

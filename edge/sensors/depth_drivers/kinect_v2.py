@@ -6,7 +6,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from edge.sensors.depth_drivers.driver import Driver, Reading, to_millimetres
+from edge.millimetres import to_millimetres
+from edge.sensors.depth_drivers.driver import Driver, Reading
 
 POLL_S = 0.003
 

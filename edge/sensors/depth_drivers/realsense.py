@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from edge.sensors.depth_drivers.driver import Driver, Reading, to_millimetres
+from edge.millimetres import to_millimetres
+from edge.sensors.depth_drivers.driver import Driver, Reading
 
 # The library can look for cameras on the network, and the hub contacts no host that it was not given.
 USB_ONLY = '{"dds": {"enabled": false}}'
