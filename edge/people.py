@@ -9,6 +9,8 @@ class Posture(StrEnum):
     """Off the floor: standing, or resting on furniture."""
     DOWN = "down"
     UNSURE = "unsure"
+    NOBODY = "nobody"
+    """A shape that was taken for someone down, and is a thing after all."""
 
 
 @dataclass(frozen=True, slots=True)

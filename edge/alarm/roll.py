@@ -28,6 +28,10 @@ class Roll:
         """When someone was last seen upright."""
 
     def see(self, t: float, sighting: Sighting) -> None:
+        if sighting.posture is Posture.NOBODY:
+            if (mistaken := self.casualties.get(sighting.person)) and mistaken.alarm_due_s is None:
+                del self.casualties[sighting.person]
+            return
         is_down = sighting.fall is not None or sighting.posture is Posture.DOWN
         if is_down:
             self.casualties.setdefault(sighting.person, Casualty(t, t)).up_since_s = None

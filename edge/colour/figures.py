@@ -19,7 +19,8 @@ class Figure:
     def __init__(self, person: int, t: float, silhouette: Silhouette) -> None:
         self.person = person
         self.timeline = Timeline()
-        self.has_moved = False
+        self.has_moved = self.is_obscured = False
+        """Obscured is lost from sight by a change of light, so that it may well be there still."""
         self.still_since_s, self._still_at = t, silhouette.ellipse
         self.see(t, silhouette)
 
@@ -28,7 +29,7 @@ class Figure:
         return self.silhouette.ellipse
 
     def see(self, t: float, silhouette: Silhouette) -> None:
-        self.seen_s, self.silhouette = t, silhouette
+        self.seen_s, self.silhouette, self.unseen_for_s, self.is_obscured = t, silhouette, 0.0, False
         shape = silhouette.ellipse
         # Seen from above, whoever stands points away from the picture's centre.
         outward = math.cos(2 * (shape.angle_rad - math.atan2(shape.y, shape.x))) * (1 - 1 / shape.ratio)
@@ -63,5 +64,7 @@ def follow(
         owner, swallowed = owners.get(index), figure.has_moved and 0 < t - figure.seen_s < MAX_GAP_S
         if owner and swallowed and figure.silhouette.area > owner.silhouette.area / 4:
             owner.timeline.clear()
+    for figure in figures:
+        figure.unseen_for_s = t - figure.seen_s
     kept = [figure for figure in figures if t - figure.seen_s <= FORGET_S or figure.person in down]
     return kept + [Figure(next(ids), t, new) for index, new in enumerate(silhouettes) if index not in owners]

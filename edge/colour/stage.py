@@ -19,6 +19,9 @@ DARK_LEVEL = 12
 ABSORB_UNMOVED_S, ABSORB_MOVED_S = 30.0, 600.0
 # What has just appeared may yet walk. After this, the background starts to learn it.
 NEWCOMER_S = 2.0
+# A picture turns grey when no tile's colours differ by the first, and stays so until one's do by the second.
+GREY_LEVELS = (2, 5)
+_TILES = (4, 3)
 _MARGIN = np.ones((5, 5), np.uint8)
 
 
@@ -32,6 +35,7 @@ class ColourStage:
         self.picture = np.zeros((*self.foreground.shape, 3), np.uint8)
         self._ids = ids
         self._segmenter: Segmenter | None = None
+        self._is_grey: bool | None = None
         self.seen_s = -np.inf
 
     @property
@@ -44,20 +48,22 @@ class ColourStage:
             self._segmenter, self.seen_s = Segmenter(background, self.canvas.covered), t
             for person, ellipse in down.items():
                 self.figures.append(Figure(person, t - MAX_GAP_S, silhouette_of(ellipse, self.canvas)))
-                self.figures[-1].has_moved = True
+                self.figures[-1].has_moved = self.figures[-1].is_obscured = True
 
     def see(self, t: float, bgr: Array, down: Collection[int] = ()) -> None:
         """The figures in `down` are never taken for background, and never forgotten."""
         picture = self.picture = self.canvas.paint(bgr)
-        self.sees_anything = max(cv2.mean(picture)) >= DARK_LEVEL
+        tiles = cv2.resize(picture, _TILES, interpolation=cv2.INTER_AREA).reshape(-1, 3).tolist()
+        self.sees_anything = max(map(sum, zip(*tiles, strict=True))) >= DARK_LEVEL * len(tiles)
         if not self.sees_anything:
+            self._obscure()
             return
+        self._follow_infrared(max(max(tile) - min(tile) for tile in tiles), down)
         elapsed_s, self.seen_s = min(t - self.seen_s, MAX_GAP_S), t
         segmenter = self._segmenter = self._segmenter or Segmenter(picture, self.canvas.covered)
         self.foreground = segmenter.segment(picture)
         if segmenter.light_changed:
-            for figure in self.figures:
-                figure.timeline.clear()
+            self._obscure()
         self.figures = follow(
             self.figures, t, find_silhouettes(self.foreground, self.canvas), self._ids, down
         )
@@ -73,3 +79,19 @@ class ColourStage:
             elif figure.has_moved or t - figure.still_since_s < NEWCOMER_S:
                 people |= figure.silhouette.mask
         segmenter.learn(people | fallen, fallen, elapsed_s)
+
+    def _obscure(self) -> None:
+        for figure in self.figures:
+            figure.timeline.clear()
+            figure.is_obscured = True
+
+    def _follow_infrared(self, colourfulness: int, down: Collection[int]) -> None:
+        """Every dye looks different by it, so the room is learnt anew, but for where someone lies."""
+        was_grey, self._is_grey = self._is_grey, colourfulness < GREY_LEVELS[bool(self._is_grey)]
+        if self._segmenter and was_grey not in (None, self._is_grey):
+            room = self.picture
+            self.figures = [figure for figure in self.figures if figure.person in down]
+            for figure in self.figures:
+                room = cv2.inpaint(room, cv2.dilate(figure.silhouette.mask, _MARGIN), 3, cv2.INPAINT_TELEA)
+            self._segmenter = Segmenter(room, self.canvas.covered)
+            self._obscure()

@@ -23,7 +23,7 @@ SMOOTHING_S = 2.0
 # When the room shows through this share of a doubted shape, the person has left; the rest is their seat.
 MOVED_AWAY_SHARE, REVEALED_M = 0.33, 0.15
 # A doubted shape in which no person is tracked by now is furniture after all.
-BENEFIT_OF_DOUBT_S = 2.0
+BENEFIT_OF_DOUBT_S = 6.0
 
 Depth = TypeVar("Depth", float, Array)
 
@@ -54,6 +54,11 @@ class DepthBackground:
     def doubt(self, pixels: Array) -> None:
         """These pixels (flat indices) look like a person who was there at the start, seat and all."""
         self._doubts.append(_Doubt(pixels, self.depth_m.flat[pixels], self.age_s))
+
+    def absorb(self, pixels: Array, depth_m: Array) -> None:
+        """What this frame shows at these pixels is part of the room."""
+        self.depth_m.flat[pixels] = depth_m.flat[pixels]
+        self._doubts = [doubt for doubt in self._doubts if not np.isin(pixels, doubt.pixels).any()]
 
     @property
     def trusted_m(self) -> Array:

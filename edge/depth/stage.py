@@ -1,5 +1,7 @@
 """The depth stage as a whole. It needs no calibration, and no empty room to start in."""
 
+import math
+from collections import deque
 from collections.abc import Collection, Iterator
 
 import cv2
@@ -28,7 +30,8 @@ SURE_RANGE_M = 4.0
 CREEP_EVERY_S, CREEP_DEG, CREEP_M = 30.0, (1.5, 10.0), 0.15
 # At the start, whatever has a body's size and looks this much like a person is taken out of the background.
 SURVEY_AREA_M2 = (0.12, 1.6)
-SURVEY_CHANCE = 0.9
+SURVEY_CHANCE = 0.4
+THINGS_KEPT, THING_REACH_M = 32, 0.5
 
 
 class DepthStage:
@@ -45,6 +48,8 @@ class DepthStage:
             (CREEP_EVERY_S, 0.0) if floor else (0.0, REFIT_AT_S[-1] + RETRY_S)
         )
         self._surveyed = False
+        self._things: deque[tuple[Array, Array, Array]] = deque(maxlen=THINGS_KEPT)
+        """Each one's middle, and its pixels with their depths."""
         self.seen_s = -np.inf
 
     @property
@@ -84,6 +89,9 @@ class DepthStage:
             for track in self.tracks:
                 if track.is_person or track.person in down:
                     people.ravel()[track.cloud.pixels] = True
+                elif track.seen_s == t and track.is_thing_at_rest:
+                    background.absorb(track.cloud.pixels, depth_m)
+                    self._things.append((track.centre_m, track.cloud.pixels, depth_m.flat[track.cloud.pixels]))
         if elapsed_s:
             background.learn(depth_m, people, elapsed_s)
 
@@ -97,6 +105,14 @@ class DepthStage:
         behind_m = self._background.depth_m[(v * is_framed).astype(int), (u * is_framed).astype(int)]
         is_clear = behind_m > range_m + tolerance_m(range_m.ravel()).reshape(range_m.shape)
         return is_framed & (is_clear | ((behind_m == 0) & (range_m < SURE_RANGE_M)))
+
+    def knows_thing_at(self, spot_m: Array) -> bool:
+        """Whether something that was seen to be no person came to rest there, and has not gone."""
+        return any(
+            math.dist(middle_m[:2], spot_m[:2]) < THING_REACH_M
+            and np.mean(np.abs(self.depth_m.flat[pixels] - depths_m) < tolerance_m(depths_m)) > 0.5
+            for middle_m, pixels, depths_m in self._things
+        )
 
     def _fit_floor(self, background: DepthBackground) -> None:
         floor, age_s = find_floor(background.depth_m, self.grid.rays), background.age_s

@@ -1,17 +1,19 @@
 """Sharing out each frame's foreground among the tracks."""
 
+import math
 from collections.abc import Collection, Iterator
 from itertools import combinations
 
 import numpy as np
 
 from edge.depth.claims import claim
-from edge.depth.company import find_company, give_back
+from edge.depth.company import find_company, give_back, walk_on
 from edge.depth.foreground import Cloud, cluster
 from edge.depth.grid import Viewpoint
 from edge.depth.pose import PoseEstimator
 from edge.depth.tracks import Track
 from edge.kernels import Array
+from edge.people import Posture
 
 # Each track costs a run of the pose network, so their number bounds a frame's time.
 MAX_SEEN_TRACKS = 6
@@ -24,17 +26,22 @@ SAME_TRUNK_M = 0.22
 FORGET_THING_S, FORGET_PERSON_S = 0.3, 3.0
 # What is parted from someone has a person's claim to its points for this long, to show that it is one.
 VIES_FOR_S = 1.0
+# What shows this soon was there before the camera started.
+AT_THE_START_S = 3.0
 
 
 class Tracker:
     def __init__(self, estimator: PoseEstimator, ids: Iterator[int]) -> None:
         self.tracks: list[Track] = []
         self._estimator, self._ids = estimator, ids
+        self._began_s, self._is_anyone_up = math.inf, False
 
     def follow(
         self, t: float, elapsed_s: float, cloud: Cloud, depth_m: Array, view: Viewpoint, down: Collection[int]
     ) -> None:
         """The people in `down` are waited for, however long they are out of sight."""
+        if not self._is_anyone_up:
+            self._note_who_lies_alone(t)
         labels, count = cluster(cloud)
         free_m2 = np.bincount(labels, cloud.areas_m2, count).astype(float, copy=False)
         # People in view choose first, so that a visitor who walks past is not taken for someone lost there.
@@ -65,6 +72,7 @@ class Tracker:
                 else:
                     track.miss(t)
         give_back(t, self.tracks, down)
+        walk_on(t, self.tracks, down)
         self._drop_doubles(t, down)
         self.tracks = [
             track
@@ -79,6 +87,13 @@ class Tracker:
             if other and (theirs := self._estimator.estimate(other, depth_m, view)).person_chance > 0.5:
                 self.tracks.append(Track(next(self._ids), t, other, theirs))
                 self.tracks[-1].vies_until_s = t + VIES_FOR_S
+
+    def _note_who_lies_alone(self, t: float) -> None:
+        self._began_s = min(self._began_s, t)
+        self._is_anyone_up = any(track.is_person and track.posture is Posture.UP for track in self.tracks)
+        for track in self.tracks:
+            is_from_start = track.born_s - self._began_s < AT_THE_START_S and not track.has_moved
+            track.personhood.lies_alone = is_from_start and not self._is_anyone_up
 
     def _start(self, t: float, bodies: list[Cloud], depth_m: Array, view: Viewpoint) -> None:
         seen = [track for track in self.tracks if track.seen_s == t]

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from edge.depth.foreground import Cloud
+from edge.depth.personhood import Personhood
 from edge.depth.pose import BodyPose
 from edge.kernels import Array, kernel
 from edge.people import Posture
@@ -21,21 +22,15 @@ _AREA = -2
 # A scrap smaller than this tells nothing. The heel of someone leaving looks like the heel of someone lying
 # just out of view, and far surfaces flicker in such scraps.
 TELLING_AREA_M2, TELLING_PIXELS = 0.1, 70
-# Evidence is seconds of looking like a person, less seconds of looking like a thing. It fades on scraps.
-PERSON_AFTER_S, SURELY_AFTER_S = 0.12, 0.5
-EVIDENCE_RANGE_S = (-0.2, 2.0)
-# What has moved about as a thing for this long is a pet or a machine, until it stands as tall as a person.
-KNOWN_THING_S, PERSON_TOP_M = 1.0, 1.1
 # No body drops this far from one frame to the next, and lands with less than this chance of being a person.
 SUDDEN_DROPS = ((0.4, 0.5), (0.7, 0.97))
-FADE_PER_S = 0.1
-# Something that has never moved this far may be furniture, and must look much more like a person.
 MOVED_M = 0.3
-EVEN_CHANCE_MOVED, EVEN_CHANCE_UNMOVED = 0.4, 0.85
+# A thing that has stayed within this distance for this long has been put down, or has lain down.
+AT_REST_M, AT_REST_S = 0.1, 1.0
 POSTURE_SMOOTHING_S = 0.25
 DOWN_ABOVE, UP_BELOW = 0.65, 0.35
 # Someone this low may be struggling on all fours, so more is needed to call them up.
-LOW_TOP_M, LOW_UP_BELOW = 1.0, 0.12
+LOW_TOP_M, LOW_UP_BELOW, LOW_UP_AREA_M2 = 1.0, 0.12, 0.2
 # Whoever has been down this long has not got up until they have moved this far, whatever the network says.
 SETTLED_S, STIRRED_M = 3.0, 0.15
 # The tallest kneel below the first height. Nobody on a bed or sofa stays below the second.
@@ -52,17 +47,19 @@ class Track:
     def __init__(self, person: int, t: float, cloud: Cloud, pose: BodyPose) -> None:
         self.person, self.born_s = person, t
         self.timeline = Timeline()
-        self.is_person = False
-        self.has_moved = self._was_surely_someone = False
-        self._born_at_m = _middle(cloud.points_m)
-        self.told_s, self.told_at_m = t, self._born_at_m
+        self.personhood = Personhood(pose)
+        self.has_moved = False
+        self.born_at_m = _middle(cloud.points_m)
+        self.told_s, self.told_at_m = t, self.born_at_m
         """When and where it last showed as more than a scrap."""
         self.stood_s, self.standing_m = -math.inf, STANDING_TOP_M[0]
-        self.lay_s, self.lay_at_m = -math.inf, self._born_at_m
+        self.lay_s, self.lay_at_m = -math.inf, self.born_at_m
+        self.was_up_s, self.was_up_at_m = -math.inf, self.born_at_m
+        self._rests_since_s, self._rests_at_m = t, self.born_at_m
         self.searched_s = t
         self.vies_until_s = self.has_company_s = -math.inf
         """The tracker's, for parting two people who touch."""
-        self._evidence_s = self._thing_s = self._down_for_s = 0.0
+        self._down_for_s = 0.0
         self._down_chance = pose.down_chance
         self._measure(cloud, pose)
         self.posture = Posture.UNSURE
@@ -76,40 +73,49 @@ class Track:
             Cloud(np.zeros(JOINTS, np.int64), joints_m.astype(np.float32), np.zeros(JOINTS)),
             BodyPose(joints_m.astype(float), 1.0, 1.0),
         )
-        track.is_person, track.has_moved, track.posture = True, True, Posture.DOWN
-        track._was_surely_someone = True
+        track.has_moved, track.posture = True, Posture.DOWN
+        track.personhood.vouch()
         return track
+
+    @property
+    def is_person(self) -> bool:
+        return self.personhood.is_person
+
+    @property
+    def is_thing_at_rest(self) -> bool:
+        return self.seen_s - self._rests_since_s >= AT_REST_S
 
     def see(self, t: float, cloud: Cloud, pose: BodyPose, elapsed_s: float) -> None:
         self.seen_s, self.cloud, self.joints_m = t, cloud, pose.joints_m
         self.centre_m, self.trunk_m = _middle(cloud.points_m), _middle(pose.joints_m[TRUNK])
         area_m2 = cloud.area_m2
         if area_m2 >= TELLING_AREA_M2 and len(cloud) >= TELLING_PIXELS:
-            self.has_moved = self.has_moved or math.dist(self.centre_m, self._born_at_m) > MOVED_M
+            self.has_moved = self.has_moved or math.dist(self.centre_m, self.born_at_m) > MOVED_M
             self._measure(cloud, pose)
             self.told_s, self.told_at_m = t, self.centre_m
             self.standing_m = min(max(self.standing_m, self.top_m), STANDING_TOP_M[1])
             self.stood_s = t if self.top_m > STANDING_SHARE * self.standing_m else self.stood_s
-            self._judge_posture(pose.down_chance, elapsed_s)
+            self._judge_posture(t, pose.down_chance, elapsed_s)
             if self.posture is Posture.DOWN and self.top_m < LOW_TOP_M:
                 self.lay_s, self.lay_at_m = t, self.centre_m
-            if self.top_m > PERSON_TOP_M:
-                self._thing_s = 0.0
-            elif self.has_moved and not self.is_person:
-                self._thing_s += elapsed_s * (pose.person_chance < 0.5)
-            is_likely = self.has_moved and self._thing_s < KNOWN_THING_S
-            even = EVEN_CHANCE_MOVED if is_likely else EVEN_CHANCE_UNMOVED
-            self._weigh(elapsed_s * (pose.person_chance - even) / (1 - even))
+            elif self.posture is Posture.UP and pose.down_chance < UP_BELOW:
+                self.was_up_s, self.was_up_at_m = t, self.centre_m
+            is_down = self.posture is Posture.DOWN
+            self.personhood.weigh(pose.person_chance, self.top_m, self.has_moved, is_down, elapsed_s)
         else:
-            self._weigh(-elapsed_s * FADE_PER_S)
+            self.personhood.fade(self.posture is Posture.DOWN, elapsed_s)
             if self.posture is Posture.UP:
                 self.posture = Posture.UNSURE
+        is_thing = self.personhood.looks_like_a_thing and not (self.is_person or self.personhood.is_proven)
+        if not is_thing or math.dist(self.centre_m, self._rests_at_m) > AT_REST_M:
+            self._rests_since_s, self._rests_at_m = t, self.centre_m
         self._record(t, area_m2)
 
     def is_something_else(self, cloud: Cloud, pose: BodyPose) -> bool:
         """Whoever leaves the view beside a dog or a heap would otherwise seem to have turned into it."""
         return self.is_person and any(
-            pose.person_chance < chance and cloud.points_m[:, 2].max() < self.top_m - drop_m
+            pose.person_chance < chance
+            and np.mean(cloud.points_m[:, 2] < self.top_m - drop_m) > HEIGHT_QUANTILES[0]
             for drop_m, chance in SUDDEN_DROPS
         )
 
@@ -129,7 +135,7 @@ class Track:
         self._sample[_AREA] = math.sqrt(area_m2)
         self.timeline.add(t, self._sample)
 
-    def _judge_posture(self, down_chance: float, elapsed_s: float) -> None:
+    def _judge_posture(self, t: float, down_chance: float, elapsed_s: float) -> None:
         self._down_chance += min(1.0, elapsed_s / POSTURE_SMOOTHING_S) * (down_chance - self._down_chance)
         is_raised = self.top_m > UP_TOP_ABOVE_M and self.middle_m > UP_MIDDLE_ABOVE_M
         self._down_for_s = self._down_for_s + elapsed_s if self.posture is Posture.DOWN else 0.0
@@ -140,21 +146,15 @@ class Track:
             and math.dist(self.centre_m, self._settled_at_m) < STIRRED_M
         ):
             return
-        if self._down_chance > DOWN_ABOVE and self.top_m < DOWN_TOP_BELOW_M:
+        still_stands = self.stood_s == t and self.was_up_s > -math.inf
+        if self._down_chance > DOWN_ABOVE and self.top_m < DOWN_TOP_BELOW_M and not still_stands:
             self.posture = Posture.DOWN
+        elif self.posture is Posture.DOWN and self.top_m < LOW_TOP_M and self.cloud.area_m2 < LOW_UP_AREA_M2:
+            return
         elif is_raised and self._down_chance < (UP_BELOW if self.top_m > LOW_TOP_M else LOW_UP_BELOW):
             self.posture = Posture.UP
         elif self.posture is Posture.UP and (down_chance > DOWN_ABOVE or not is_raised):
             self.posture = Posture.UNSURE
-
-    def _weigh(self, change_s: float) -> None:
-        self._evidence_s = min(max(self._evidence_s + change_s, EVIDENCE_RANGE_S[0]), EVIDENCE_RANGE_S[1])
-        self._was_surely_someone |= self.has_moved and self._evidence_s >= SURELY_AFTER_S
-        if self._evidence_s >= PERSON_AFTER_S:
-            self.is_person = True
-        elif self._evidence_s <= 0 and not (self._was_surely_someone and self.posture is Posture.DOWN):
-            # Someone who went down stays a person, however much like a heap they then look.
-            self.is_person = False
 
 
 @kernel

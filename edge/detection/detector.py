@@ -1,6 +1,5 @@
 """The detector: frames in; who is up, who is down and who has just fallen out."""
 
-import math
 from collections.abc import Collection
 from pathlib import Path
 
@@ -12,6 +11,7 @@ from edge.depth.tracks import Track
 from edge.detection import overhead
 from edge.detection.classifier import Classifier
 from edge.detection.confirming import Opinion, Scores, opinion_of
+from edge.detection.crosscheck import depth_sees_nobody
 from edge.detection.features import ELLIPSE, FUSION_B, SKELETON, Method, Window, has_dropped
 from edge.detection.observer import Observer
 from edge.frames import ColourFrame, DepthFrame, Frame
@@ -20,8 +20,8 @@ from edge.timeline import MAX_GAP_S
 
 # Clothes that match the floor mislead fusion, so a skeleton that scores this much outvotes it.
 SURE_BY = 1.0
-# Depth finds a spot empty if nothing that it cannot name is this near: that may be part of a body.
-EMPTY_WITHIN_M = 1.0
+# Nobody who lies in the open fades into the floor, so a figure that has for this long was light or shadow.
+FADED_AFTER_S = 5.0
 STANDING_ABOVE_M = 1.35
 
 
@@ -57,6 +57,9 @@ class Detector:
             # A scrap is no sighting, or a flickering pixel could keep a resolved alarm coming back for ever.
             if track.told_s == t or fall or is_hidden:
                 sightings.append(Sighting(track.person, self._posture(track), fall))
+        for track in observer.depth.tracks if down and observer.depth else ():
+            if track.person in down and track.personhood.is_disproved:
+                sightings.append(Sighting(track.person, Posture.NOBODY))
         return sightings
 
     def _see_colour(self, frame: ColourFrame, down: Collection[int]) -> list[Sighting]:
@@ -90,6 +93,8 @@ class Detector:
                     figure, t, fall is not None, observer.calibration
                 )
                 sightings.append(Sighting(figure.person, posture, fall))
+            elif figure.person in down and self._was_nobody(figure, frame.t):
+                sightings.append(Sighting(figure.person, Posture.NOBODY))
         return sightings
 
     def _heeded(self, down: Collection[int]) -> list[Track]:
@@ -105,7 +110,11 @@ class Detector:
     def _is_someone(self, figure: Figure, t: float, down: Collection[int]) -> bool:
         is_ignored = overhead.is_in(figure.ellipse, self.observer.calibration, ZoneKind.IGNORED)
         is_heeded = figure.has_moved and (figure.person in down or not is_ignored)
-        return is_heeded and not self._depth_sees_nobody(figure, t)
+        return is_heeded and not depth_sees_nobody(self.observer, figure, t)
+
+    def _was_nobody(self, figure: Figure, t: float) -> bool:
+        has_faded = figure.unseen_for_s > FADED_AFTER_S and not figure.is_obscured
+        return has_faded or depth_sees_nobody(self.observer, figure, t)
 
     def _has_sunk(self, track: Track) -> bool:
         calibration, depth = self.observer.calibration, self.observer.depth
@@ -120,7 +129,9 @@ class Detector:
 
     def _cannot_have_fallen(self, track: Track) -> bool:
         """A skeleton can drop onto a heap at someone's feet while they go on standing."""
-        is_standing = track.told_s == track.seen_s and track.top_m > STANDING_ABOVE_M
+        is_standing = track.told_s == track.seen_s and (
+            track.top_m > STANDING_ABOVE_M or track.stood_s == track.told_s
+        )
         return is_standing or self._is_resting(track)
 
     def _is_resting(self, track: Track) -> bool:
@@ -128,20 +139,6 @@ class Detector:
         return any(
             track.middle_m > zone.height_m and zone.contains(track.trunk_m) and zone.contains(track.centre_m)
             for zone in self.observer.calibration.zones_of(*RESTS)
-        )
-
-    def _depth_sees_nobody(self, figure: Figure, t: float) -> bool:
-        """A figure on floor that depth can see, and finds empty, is light or shadow."""
-        depth, pose = self.observer.depth, self.observer.calibration.colour_pose
-        if not (depth and pose and t - depth.seen_s <= MAX_GAP_S):
-            return False
-        ends_m = overhead.on_plane_m(figure.ellipse.ends, pose, overhead.LYING_HEIGHT_M)
-        if ends_m is None or not depth.has_view_of(spot_m := ends_m.mean(0)):
-            return False
-        return all(
-            math.dist(track.centre_m[:2], spot_m[:2]) > EMPTY_WITHIN_M
-            for track in depth.tracks
-            if not track.is_person or t - track.told_s > MAX_GAP_S
         )
 
     def _fused_opinion(self, window: Window) -> Opinion | None:
