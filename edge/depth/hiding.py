@@ -1,11 +1,14 @@
 """Whether someone has gone behind furniture on their way to the floor."""
 
+import math
+
 import numpy as np
 
 from edge.depth.stage import DepthStage
 from edge.depth.tracks import Track
+from edge.kernels import Array
 
-GONE_AFTER_S = 1.0
+GONE_AFTER_S, LINGERS_S = 1.0, 1.5
 # They were on their way down: their top had dropped this far when it was last measured.
 SUNK_M = 0.25
 # From standing to gone this quickly is no way to lie down on a sofa that has its back to the camera.
@@ -21,15 +24,26 @@ ASIDE_M = 0.45
 def has_sunk_from_view(track: Track, stage: DepthStage, knows_rest_zones: bool) -> bool:
     if not track.has_moved or stage.seen_s - track.seen_s < GONE_AFTER_S:
         return False
-    if track.seen_s - track.told_s > GONE_AFTER_S or track.top_m > track.standing_m - SUNK_M:
+    if track.last_top_m > track.standing_m - SUNK_M:
         return False
     if not knows_rest_zones and track.told_s - track.stood_s > SUDDEN_S:
         return False
-    spot_m = track.told_at_m * (1, 1, 0)
-    aside_m = ASIDE_M * np.array([spot_m[1], -spot_m[0], 0]) / np.linalg.norm(spot_m)
+    if track.seen_s - track.told_s > LINGERS_S:
+        return False
     head_m = SEATED_HEAD_M
     if knows_rest_zones and track.told_s - track.stood_s <= PLUNGE_S:
         head_m = max(head_m, track.standing_m - SUNK_M)
-    heads_m = [spot_m + side * aside_m + (0, 0, head_m) for side in (-1, 0, 1)]
-    *heads_show, body_shows = stage.has_view_of(np.array([*heads_m, np.add(spot_m, (0, 0, LYING_M))]))
-    return all(heads_show) and not body_shows
+    spot_m = track.told_at_m
+    # A body can land so huddled that it is taken for a thing.
+    is_hidden = hides_a_body(stage, spot_m) or stage.knows_thing_at(spot_m)
+    return is_hidden and would_show(stage, spot_m, head_m)
+
+
+def would_show(stage: DepthStage, spot_m: Array, head_m: float) -> bool:
+    x, y, _ = spot_m
+    aside_m = ASIDE_M * np.array([y, -x, 0]) / math.hypot(x, y)
+    return bool(stage.has_view_of((x, y, head_m) + np.array([[-1], [0], [1]]) * aside_m).all())
+
+
+def hides_a_body(stage: DepthStage, spot_m: Array) -> bool:
+    return not stage.has_view_of(np.array([*spot_m[:2], LYING_M]))

@@ -22,6 +22,7 @@ _AREA = -2
 # A scrap smaller than this tells nothing. The heel of someone leaving looks like the heel of someone lying
 # just out of view, and far surfaces flicker in such scraps.
 TELLING_AREA_M2, TELLING_PIXELS = 0.1, 70
+LAST_SCRAPS_S = 0.5
 # No body drops this far from one frame to the next, and lands with less than this chance of being a person.
 SUDDEN_DROPS = ((0.4, 0.5), (0.7, 0.97))
 MOVED_M = 0.3
@@ -103,6 +104,8 @@ class Track:
             is_down = self.posture is Posture.DOWN
             self.personhood.weigh(pose.person_chance, self.top_m, self.has_moved, is_down, elapsed_s)
         else:
+            if t - self.told_s <= LAST_SCRAPS_S:
+                self.last_top_m = min(self.last_top_m, float(cloud.points_m[:, 2].max()))
             self.personhood.fade(self.posture is Posture.DOWN, elapsed_s)
             if self.posture is Posture.UP:
                 self.posture = Posture.UNSURE
@@ -129,6 +132,8 @@ class Track:
     def _measure(self, cloud: Cloud, pose: BodyPose) -> None:
         self._sample = _sample(np.sort(cloud.points_m[:, 2]), pose.joints_m, pose.down_chance)
         self.top_m, _, self.middle_m = self._sample[SKELETON_VALUES : SKELETON_VALUES + 3].tolist()
+        self.last_top_m = self.top_m
+        """Lower than `top_m` if the scraps that came straight after were."""
 
     def _record(self, t: float, area_m2: float) -> None:
         """The last telling sample, with how much shows now."""

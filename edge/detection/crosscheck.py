@@ -2,13 +2,21 @@
 
 import math
 
+import numpy as np
+
+from edge.calibration import RESTS, ZoneKind
 from edge.colour.figures import Figure
+from edge.depth import hiding
+from edge.depth.personhood import PERSON_TOP_M
+from edge.depth.tracks import Track
 from edge.detection import overhead
 from edge.detection.observer import Observer
 from edge.timeline import MAX_GAP_S
 
 # Depth finds a spot empty if nothing that it cannot name is this near: that may be part of a body.
 EMPTY_WITHIN_M = 1.0
+# The middle of someone who stands, and a height at which the shortest would show.
+WAIST_M, STANDING_M = 0.85, 1.35
 
 
 def depth_sees_nobody(observer: Observer, figure: Figure, t: float) -> bool:
@@ -24,3 +32,45 @@ def depth_sees_nobody(observer: Observer, figure: Figure, t: float) -> bool:
         for track in depth.tracks
         if t - track.told_s > MAX_GAP_S or not (track.is_person or track.personhood.looks_like_a_thing)
     )
+
+
+class LastSeenUp:
+    """Whoever depth last saw upright. While their figure stays where depth would see them stand, and it sees
+    nobody, they are down behind something."""
+
+    def __init__(self) -> None:
+        self._figure: Figure | None = None
+        self._up_s = -math.inf
+
+    def see(self, observer: Observer, t: float) -> None:
+        for track in observer.depth.tracks if observer.depth else ():
+            is_up = t - track.seen_s <= MAX_GAP_S and track.last_top_m > PERSON_TOP_M
+            if is_up and not track.personhood.looks_like_a_thing and (figure := _figure_of(track, observer)):
+                self._figure, self._up_s = figure, t
+
+    def is_hidden_low(self, figure: Figure, observer: Observer, t: float) -> bool:
+        depth, calibration, ellipse = observer.depth, observer.calibration, figure.ellipse
+        if figure is not self._figure or t - self._up_s < hiding.GONE_AFTER_S or calibration.zones is None:
+            return False
+        if not (depth and (pose := calibration.colour_pose) and t - depth.seen_s <= MAX_GAP_S):
+            return False
+        middle = np.array([[ellipse.x, ellipse.y]])
+        stands_m, lies_m = (overhead.on_plane_m(middle, pose, z) for z in (WAIST_M, overhead.LYING_HEIGHT_M))
+        if stands_m is None or lies_m is None or overhead.is_in(ellipse, calibration, *RESTS, ZoneKind.DOOR):
+            return False
+        head_m = hiding.SEATED_HEAD_M if overhead.body_ends_m(ellipse, pose) is None else STANDING_M
+        return hiding.hides_a_body(depth, lies_m[0]) and hiding.would_show(depth, stands_m[0], head_m)
+
+
+def _figure_of(track: Track, observer: Observer) -> Figure | None:
+    """A head above a sofa is too little for a skeleton, and so for a link."""
+    if link := observer.links.get(track.person):
+        return link.figure
+    if not (pose := observer.calibration.colour_pose):
+        return None
+    x, y, z = pose.to_camera(track.centre_m).tolist()
+    for figure in observer.figures:
+        shape = figure.ellipse
+        if figure.has_moved and z > 0 and math.hypot(shape.x - x / z, shape.y - y / z) < shape.major:
+            return figure
+    return None

@@ -11,7 +11,7 @@ from edge.depth.tracks import Track
 from edge.detection import overhead
 from edge.detection.classifier import Classifier
 from edge.detection.confirming import Opinion, Scores, opinion_of
-from edge.detection.crosscheck import depth_sees_nobody
+from edge.detection.crosscheck import LastSeenUp, depth_sees_nobody
 from edge.detection.features import ELLIPSE, FUSION_B, SKELETON, Method, Window, has_dropped
 from edge.detection.observer import Observer
 from edge.frames import ColourFrame, DepthFrame, Frame
@@ -33,6 +33,7 @@ class Detector:
             Classifier(m, models) for m in (SKELETON, ELLIPSE, fusion)
         )
         self._overhead: dict[int, overhead.OverheadPosture] = {}
+        self._last_up = LastSeenUp()
 
     def see(self, frame: Frame, down: Collection[int] = ()) -> list[Sighting]:
         """`down` names those who have fallen or gone down and not yet got up."""
@@ -65,6 +66,7 @@ class Detector:
     def _see_colour(self, frame: ColourFrame, down: Collection[int]) -> list[Sighting]:
         observer, sightings = self.observer, []
         t = observer.see_colour(frame, down)
+        self._last_up.see(observer, frame.t)
         known_by_depth = {}
         for track in self._heeded(down):
             fall = self.scores.confirm(
@@ -92,6 +94,8 @@ class Detector:
                 posture = self._overhead[figure.person].judge(
                     figure, t, fall is not None, observer.calibration
                 )
+                if self._last_up.is_hidden_low(figure, observer, frame.t):
+                    posture = Posture.DOWN
                 sightings.append(Sighting(figure.person, posture, fall))
             elif figure.person in down and self._was_nobody(figure, frame.t):
                 sightings.append(Sighting(figure.person, Posture.NOBODY))

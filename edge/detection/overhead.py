@@ -1,5 +1,7 @@
 """Whether a figure is down, from the overhead camera alone."""
 
+import math
+
 import numpy as np
 
 from edge.calibration import RESTS, Calibration, ZoneKind
@@ -51,16 +53,19 @@ def is_in(ellipse: Ellipse, calibration: Calibration, *kinds: ZoneKind) -> bool:
     return False
 
 
+def body_ends_m(ellipse: Ellipse, pose: Pose) -> Array | None:
+    """Its ends on the floor, if it has the size of someone stretched out there."""
+    ends_m = on_plane_m(ellipse.ends, pose, LYING_HEIGHT_M)
+    length_m = 0.0 if ends_m is None else math.dist(*ends_m)
+    is_long = BODY_LENGTH_M[0] < length_m < BODY_LENGTH_M[1]
+    return ends_m if is_long and BODY_WIDTH_M[0] < length_m / ellipse.ratio < BODY_WIDTH_M[1] else None
+
+
 def is_lying(ellipse: Ellipse, pose: Pose) -> bool:
     """Someone who lies pointing away from the camera looks like someone standing, and is not found."""
-    ends_m = on_plane_m(ellipse.ends, pose, LYING_HEIGHT_M)
-    if ends_m is None:
+    if (ends_m := body_ends_m(ellipse, pose)) is None:
         return False
     near, far = sorted(ends_m[:, :2] - pose.position_m[:2], key=np.linalg.norm)
-    length_m = float(np.linalg.norm(far - near))
-    width_m = length_m / ellipse.ratio
-    if not (BODY_LENGTH_M[0] < length_m < BODY_LENGTH_M[1] and BODY_WIDTH_M[0] < width_m < BODY_WIDTH_M[1]):
-        return False
     outward = far / np.linalg.norm(far)
     sideways_m = abs(near[0] * outward[1] - near[1] * outward[0])
     return bool(sideways_m > SIDEWAYS_M or near @ outward < -THROUGH_M)
