@@ -17,7 +17,7 @@ FORGET_S = 2.0
 
 class Figure:
     def __init__(self, person: int, t: float, silhouette: Silhouette) -> None:
-        self.person = person
+        self.person, self.born_s = person, t
         self.timeline = Timeline()
         self.has_moved = self.is_obscured = False
         """Obscured is lost from sight by a change of light, so that it may well be there still."""
@@ -37,6 +37,10 @@ class Figure:
         self.timeline.add(t, np.array([shape.ratio, shape.distance, *outline, shape.x, shape.y]))
         if apart(shape, self._still_at) > MOVED:
             self.has_moved, self.still_since_s, self._still_at = True, t, shape
+
+    def be_left_behind(self) -> None:
+        """Its moving was someone else's, who has gone on without it."""
+        self.has_moved, self._still_at = False, self.ellipse
 
 
 def apart(one: Ellipse, other: Ellipse) -> float:

@@ -16,7 +16,8 @@ COMPANY_AREA_M2, APART_M, SEARCH_EVERY_S, UPRIGHT_M = 0.08, 0.35, 0.3, 1.0
 # A body that newly shows this near to where a casualty lay this lately is that casualty.
 SAME_SPOT_M, GIVE_BACK_WITHIN_S = 0.6, 5.0
 # So is one that newly shows where they last stood, within this long of it, if their own track holds no body.
-PARTED_WITHIN_S, WALK_ON_WITHIN_S, GONE_S = 2.0, 10.0, 0.25
+PARTED_WITHIN_S, WALK_ON_WITHIN_S, GONE_S = 2.0, 4.0, 0.25
+PARTED_WITHIN_M, DOUBTFUL_BELOW = 0.9, 0.8
 
 
 def find_company(t: float, track: Track) -> Cloud | None:
@@ -44,11 +45,11 @@ def walk_on(t: float, tracks: list[Track], down: Collection[int]) -> None:
         if not (left.is_person or left.person in down) or t - left.was_up_s > WALK_ON_WITHIN_S:
             continue
         is_gone = t - left.seen_s > GONE_S and left.posture is not Posture.DOWN
-        if not (is_gone or left.personhood.looks_like_a_thing):
+        if not (is_gone or (left.top_m < UPRIGHT_M and left.person_chance < DOUBTFUL_BELOW)):
             continue
         for walker in tracks:
             is_new = abs(walker.born_s - left.was_up_s) < PARTED_WITHIN_S and walker.person not in down
-            is_there = math.dist(walker.born_at_m[:2], left.was_up_at_m[:2]) < SAME_SPOT_M
+            is_there = math.dist(walker.born_at_m[:2], left.was_up_at_m[:2]) < PARTED_WITHIN_M
             if walker is not left and is_new and is_there and walker.is_person and walker.was_up_s == t:
                 walker.person = left.person
                 tracks.remove(left)

@@ -15,11 +15,13 @@ HEIGHT_RANGE_M = (0.06, 2.4)
 MIN_NEIGHBOURS = 4
 # Points in touching cells of the plan are one cluster, so a body that a table cuts in two stays whole.
 PLAN_CELL_M = 0.11
+# Of a solid thing's pixels, at least this share have others on all four sides.
+SOLID_SHARE = 0.1
 
 
 @dataclass(frozen=True, slots=True)
 class Cloud:
-    """Pixels of the grid (flat indices), their points in the floor frame, and the area that each covers."""
+    """Pixels of the grid (flat indices, rising), their points in the floor frame, and the area that each covers."""
 
     pixels: Array
     points_m: Array
@@ -46,6 +48,23 @@ def find_foreground(depth_m: Array, background_m: Array, view: Viewpoint) -> Clo
 def cluster(cloud: Cloud) -> tuple[Array, int]:
     """Each point's cluster, numbered from 0, and how many there are."""
     return _cluster(cloud.points_m) if len(cloud) else (np.zeros(0, np.int64), 0)
+
+
+@kernel
+def solid_areas_m2(pixels: Array, areas_m2: Array, labels: Array, count: int, columns: int) -> Array:
+    """Each cluster's area, or 0 for one that is all outline: the edges of furniture flicker so."""
+    totals_m2, sizes, inner = np.zeros(count), np.zeros(count), np.zeros(count)
+    above = below = 0
+    for i, pixel in enumerate(pixels):
+        while pixels[above] < pixel - columns:
+            above += 1
+        while below < len(pixels) - 1 and pixels[below] < pixel + columns:
+            below += 1
+        is_flanked = 0 < i < len(pixels) - 1 and pixels[i + 1] - pixels[i - 1] == 2
+        inner[labels[i]] += is_flanked and pixels[below] - pixel == columns == pixel - pixels[above]
+        sizes[labels[i]] += 1
+        totals_m2[labels[i]] += areas_m2[i]
+    return totals_m2 * (inner >= SOLID_SHARE * sizes)
 
 
 @kernel

@@ -7,7 +7,7 @@ PERSON_AFTER_S, PROVEN_AFTER_S = 0.12, 0.5
 EVIDENCE_RANGE_S = (-0.2, 2.0)
 FADE_PER_S = 0.1
 # A heap looks like a body in one frame or another, so a shape that has only ever lain is judged at length.
-HEAP_PERSON_AFTER_S, HEAP_LEAST_EVIDENCE_S = 0.8, -2.0
+HEAP_PERSON_AFTER_S, HEAP_LEAST_EVIDENCE_S, RAISED_TOP_M = 0.8, -2.0, 0.8
 # What has moved about as a thing for this long is a pet or a machine, until it stands as tall as a person.
 KNOWN_THING_S, PERSON_TOP_M = 1.0, 1.1
 # The chance that counts neither way. What has never moved may be furniture, and must look more like a person.
@@ -16,14 +16,14 @@ EVEN_CHANCE_MOVED, EVEN_CHANCE_UNMOVED, EVEN_CHANCE_HEAP = 0.4, 0.85, 0.9
 EVEN_CHANCE_ALONE = 0.55
 # Whoever has looked this long like a person on the way down stays one, however like a heap they then look.
 WENT_DOWN_S = 0.2
-PLAINLY_THING_BELOW, CHANCE_SMOOTHING_S = 0.3, 0.5
+PLAINLY_THING_BELOW, LIKELY_ABOVE, CHANCE_SMOOTHING_S = 0.3, 0.6, 0.5
 
 
 class Personhood:
     def __init__(self, pose: BodyPose) -> None:
         self.is_person = self.is_proven = False
         """Proven is seen to move about as a person."""
-        self.lies_alone = False
+        self.lies_alone = self._was_raised = False
         self._chance = pose.person_chance
         self._evidence_s = self._thing_s = self._low_s = 0.0
 
@@ -34,6 +34,10 @@ class Personhood:
     @property
     def looks_like_a_thing(self) -> bool:
         return self._chance < PLAINLY_THING_BELOW
+
+    @property
+    def may_be_someone(self) -> bool:
+        return self._chance > LIKELY_ABOVE and not self.is_disproved
 
     @property
     def is_disproved(self) -> bool:
@@ -55,9 +59,11 @@ class Personhood:
             even = EVEN_CHANCE_MOVED if is_likely else EVEN_CHANCE_UNMOVED
         least_s = HEAP_LEAST_EVIDENCE_S if is_heap else EVIDENCE_RANGE_S[0]
         self._add(elapsed_s * (chance - even) / (1 - even), least_s, is_down)
-        self.is_proven |= is_likely and self._evidence_s >= PROVEN_AFTER_S
+        self.is_proven |= self.is_person and is_likely and self._evidence_s >= PROVEN_AFTER_S
         self.is_proven &= self.is_person or not is_down
-        self.is_person |= self._evidence_s >= (HEAP_PERSON_AFTER_S if is_heap else PERSON_AFTER_S)
+        self._was_raised |= top_m > RAISED_TOP_M
+        is_quickly_told = self._was_raised and not is_heap
+        self.is_person |= self._evidence_s >= (PERSON_AFTER_S if is_quickly_told else HEAP_PERSON_AFTER_S)
 
     def fade(self, is_down: bool, elapsed_s: float) -> None:
         self._add(-elapsed_s * FADE_PER_S, min(self._evidence_s, EVIDENCE_RANGE_S[0]), is_down)

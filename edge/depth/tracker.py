@@ -8,12 +8,13 @@ import numpy as np
 
 from edge.depth.claims import claim
 from edge.depth.company import find_company, give_back, walk_on
-from edge.depth.foreground import Cloud, cluster
+from edge.depth.foreground import Cloud, cluster, solid_areas_m2
 from edge.depth.grid import Viewpoint
 from edge.depth.pose import PoseEstimator
 from edge.depth.tracks import Track
 from edge.kernels import Array
 from edge.people import Posture
+from edge.timeline import MAX_GAP_S
 
 # Each track costs a run of the pose network, so their number bounds a frame's time.
 MAX_SEEN_TRACKS = 6
@@ -24,10 +25,13 @@ REACH_M, SPEED_M_S, MAX_REACH_M = 0.3, 2.0, 0.8
 # Two trunks cannot be this close: both tracks follow one person.
 SAME_TRUNK_M = 0.22
 FORGET_THING_S, FORGET_PERSON_S = 0.3, 3.0
-# What is parted from someone has a person's claim to its points for this long, to show that it is one.
+# What may be someone has a person's claim to its points, until it has been a scrap for this long.
 VIES_FOR_S = 1.0
 # What shows this soon was there before the camera started.
 AT_THE_START_S = 3.0
+# Two people have been in company if both were followed this long, and are taken to be for this long after.
+NEWCOMER_S, COMPANY_LASTS_S = 1.0, 5.0
+KEEPS_AFTER_S, KEEPS_GROWTH = 0.3, 1.4
 
 
 class Tracker:
@@ -35,6 +39,7 @@ class Tracker:
         self.tracks: list[Track] = []
         self._estimator, self._ids = estimator, ids
         self._began_s, self._is_anyone_up = math.inf, False
+        self._two_up_s = -math.inf
 
     def follow(
         self, t: float, elapsed_s: float, cloud: Cloud, depth_m: Array, view: Viewpoint, down: Collection[int]
@@ -42,15 +47,23 @@ class Tracker:
         """The people in `down` are waited for, however long they are out of sight."""
         if not self._is_anyone_up:
             self._note_who_lies_alone(t)
+        is_alone = self._is_alone(t)
         labels, count = cluster(cloud)
-        free_m2 = np.bincount(labels, cloud.areas_m2, count).astype(float, copy=False)
+        free_m2 = solid_areas_m2(cloud.pixels, cloud.areas_m2, labels, count, depth_m.shape[1])
+        kept_m2 = self._kept_by_things_m2(t, cloud, labels, free_m2, down)
+        free_m2 -= kept_m2
         # People in view choose first, so that a visitor who walks past is not taken for someone lost there.
         ranks: tuple[list[Track], ...] = ([], [], [])
         for track in self.tracks:
             lost = int(t - track.seen_s > elapsed_s + FORGET_THING_S)
-            is_someone = track.is_person or track.person in down or t < track.vies_until_s
+            vies = track.personhood.may_be_someone and t - track.told_s < VIES_FOR_S
+            is_someone = track.is_person or track.person in down or vies
             ranks[lost if is_someone else 2].append(track)
-        for rivals in filter(None, ranks):
+        for rivals in ranks:
+            if rivals is ranks[-1]:
+                free_m2 += kept_m2
+            if not rivals:
+                continue
             skeletons = np.array([track.joints_m for track in rivals], np.float32)
             reaches_m = np.array(
                 [min(REACH_M + SPEED_M_S * (t - each.seen_s), MAX_REACH_M) for each in rivals]
@@ -63,7 +76,7 @@ class Tracker:
                     if own.area_m2 >= KEEP_TRACK_AREA_M2
                     else None
                 )
-                if pose and track.is_something_else(own, pose):
+                if pose and is_alone and track.is_something_else(t, own, pose):
                     if not np.isin(labels[owners != index], labels[owners == index]).any():
                         free_m2 += np.bincount(labels[owners == index], own.areas_m2, count)
                     pose = None
@@ -72,7 +85,8 @@ class Tracker:
                 else:
                     track.miss(t)
         give_back(t, self.tracks, down)
-        walk_on(t, self.tracks, down)
+        if is_alone:
+            walk_on(t, self.tracks, down)
         self._drop_doubles(t, down)
         self.tracks = [
             track
@@ -86,7 +100,25 @@ class Tracker:
             other = find_company(t, track)
             if other and (theirs := self._estimator.estimate(other, depth_m, view)).person_chance > 0.5:
                 self.tracks.append(Track(next(self._ids), t, other, theirs))
-                self.tracks[-1].vies_until_s = t + VIES_FOR_S
+
+    def _is_alone(self, t: float) -> bool:
+        """Among two people, a body that is suddenly low is likelier one of them than a dog."""
+        upright = [each for each in self.tracks if each.is_person and t - each.was_up_s < MAX_GAP_S]
+        if sum(t - track.born_s > NEWCOMER_S for track in upright) > 1:
+            self._two_up_s = t
+        return t - self._two_up_s > COMPANY_LASTS_S
+
+    def _kept_by_things_m2(
+        self, t: float, cloud: Cloud, labels: Array, areas_m2: Array, down: Collection[int]
+    ) -> Array:
+        """A cluster that a thing had, and that has not grown, is no part of whoever passes near it."""
+        kept_m2 = np.zeros_like(areas_m2)
+        for thing in self.tracks:
+            is_thing = thing.personhood.looks_like_a_thing and not (thing.is_person or thing.person in down)
+            if is_thing and thing.born_s + KEEPS_AFTER_S < t:
+                for label in np.unique(labels[np.isin(cloud.pixels, thing.cloud.pixels, kind="table")]):
+                    kept_m2[label] = areas_m2[label] * (areas_m2[label] < KEEPS_GROWTH * thing.cloud.area_m2)
+        return kept_m2
 
     def _note_who_lies_alone(self, t: float) -> None:
         self._began_s = min(self._began_s, t)

@@ -25,6 +25,7 @@ TELLING_AREA_M2, TELLING_PIXELS = 0.1, 70
 LAST_SCRAPS_S = 0.5
 # No body drops this far from one frame to the next, and lands with less than this chance of being a person.
 SUDDEN_DROPS = ((0.4, 0.5), (0.7, 0.97))
+AWAY_S, DROPS_WHILE_AWAY = 1.0, ((0.4, 0.97),)
 MOVED_M = 0.3
 # A thing that has stayed within this distance for this long has been put down, or has lain down.
 AT_REST_M, AT_REST_S = 0.1, 1.0
@@ -58,7 +59,7 @@ class Track:
         self.was_up_s, self.was_up_at_m = -math.inf, self.born_at_m
         self._rests_since_s, self._rests_at_m = t, self.born_at_m
         self.searched_s = t
-        self.vies_until_s = self.has_company_s = -math.inf
+        self.has_company_s = -math.inf
         """The tracker's, for parting two people who touch."""
         self._down_for_s = 0.0
         self._down_chance = pose.down_chance
@@ -88,6 +89,7 @@ class Track:
 
     def see(self, t: float, cloud: Cloud, pose: BodyPose, elapsed_s: float) -> None:
         self.seen_s, self.cloud, self.joints_m = t, cloud, pose.joints_m
+        self.person_chance = pose.person_chance
         self.centre_m, self.trunk_m = _middle(cloud.points_m), _middle(pose.joints_m[TRUNK])
         area_m2 = cloud.area_m2
         if area_m2 >= TELLING_AREA_M2 and len(cloud) >= TELLING_PIXELS:
@@ -99,7 +101,7 @@ class Track:
             self._judge_posture(t, pose.down_chance, elapsed_s)
             if self.posture is Posture.DOWN and self.top_m < LOW_TOP_M:
                 self.lay_s, self.lay_at_m = t, self.centre_m
-            elif self.posture is Posture.UP and pose.down_chance < UP_BELOW:
+            elif self.posture is not Posture.DOWN and (self.stood_s == t or pose.down_chance < UP_BELOW):
                 self.was_up_s, self.was_up_at_m = t, self.centre_m
             is_down = self.posture is Posture.DOWN
             self.personhood.weigh(pose.person_chance, self.top_m, self.has_moved, is_down, elapsed_s)
@@ -114,12 +116,14 @@ class Track:
             self._rests_since_s, self._rests_at_m = t, self.centre_m
         self._record(t, area_m2)
 
-    def is_something_else(self, cloud: Cloud, pose: BodyPose) -> bool:
+    def is_something_else(self, t: float, cloud: Cloud, pose: BodyPose) -> bool:
         """Whoever leaves the view beside a dog or a heap would otherwise seem to have turned into it."""
-        return self.is_person and any(
+        if not self.is_person or self._sample[-1] > DOWN_ABOVE or self.posture is Posture.DOWN:
+            return False
+        return any(
             pose.person_chance < chance
             and np.mean(cloud.points_m[:, 2] < self.top_m - drop_m) > HEIGHT_QUANTILES[0]
-            for drop_m, chance in SUDDEN_DROPS
+            for drop_m, chance in (DROPS_WHILE_AWAY if t - self.told_s > AWAY_S else SUDDEN_DROPS)
         )
 
     def joints_at(self, t: float) -> Array:

@@ -1,6 +1,7 @@
 """One camera putting the other right."""
 
 import math
+from collections.abc import Collection
 
 import numpy as np
 
@@ -17,6 +18,10 @@ from edge.timeline import MAX_GAP_S
 EMPTY_WITHIN_M = 1.0
 # The middle of someone who stands, and a height at which the shortest would show.
 WAIST_M, STANDING_M = 0.85, 1.35
+# If they go on in a figure this new, their old one is something that they have put down or stepped over.
+PARTED_WITHIN_S = 1.5
+# A thing's figure that grows this much has been joined by someone.
+JOINED_AT_GROWTH = 2.0
 
 
 def depth_sees_nobody(observer: Observer, figure: Figure, t: float) -> bool:
@@ -42,11 +47,19 @@ class LastSeenUp:
         self._figure: Figure | None = None
         self._up_s = -math.inf
 
-    def see(self, observer: Observer, t: float) -> None:
-        for track in observer.depth.tracks if observer.depth else ():
-            is_up = t - track.seen_s <= MAX_GAP_S and track.last_top_m > PERSON_TOP_M
-            if is_up and not track.personhood.looks_like_a_thing and (figure := _figure_of(track, observer)):
-                self._figure, self._up_s = figure, t
+    def see(self, observer: Observer, t: float, down: Collection[int]) -> None:
+        figures = [
+            figure
+            for track in (observer.depth.tracks if observer.depth else ())
+            if t - track.seen_s <= MAX_GAP_S and track.last_top_m > PERSON_TOP_M
+            if not track.personhood.looks_like_a_thing and (figure := _figure_of(track, observer))
+        ]
+        if not figures:
+            return
+        before, self._figure, self._up_s = self._figure, figures[0], t
+        is_just_parted = t - figures[0].born_s < PARTED_WITHIN_S
+        if before and before not in figures and before.person not in down and is_just_parted:
+            before.be_left_behind()
 
     def is_hidden_low(self, figure: Figure, observer: Observer, t: float) -> bool:
         depth, calibration, ellipse = observer.depth, observer.calibration, figure.ellipse
@@ -62,6 +75,31 @@ class LastSeenUp:
         return hiding.hides_a_body(depth, lies_m[0]) and hiding.would_show(depth, stands_m[0], head_m)
 
 
+class KnownThings:
+    """A figure that depth has seen to be a pet stays one where depth cannot follow it."""
+
+    def __init__(self) -> None:
+        self._areas: dict[Figure, float] = {}
+
+    def __contains__(self, figure: Figure) -> bool:
+        return figure in self._areas
+
+    def see(self, observer: Observer, t: float) -> None:
+        tracks = observer.depth.tracks if observer.depth else []
+        for track in tracks:
+            is_thing = t - track.told_s <= MAX_GAP_S and track.personhood.looks_like_a_thing
+            if is_thing and (figure := _figure_of(track, observer)):
+                self._areas.setdefault(figure, figure.silhouette.area)
+        if self._areas:
+            theirs = [_figure_of(track, observer) for track in tracks if track.is_person]
+            self._areas = {
+                figure: area
+                for figure, area in self._areas.items()
+                if figure in observer.figures and figure not in theirs
+                if figure.silhouette.area < JOINED_AT_GROWTH * area
+            }
+
+
 def _figure_of(track: Track, observer: Observer) -> Figure | None:
     """A head above a sofa is too little for a skeleton, and so for a link."""
     if link := observer.links.get(track.person):
@@ -69,8 +107,9 @@ def _figure_of(track: Track, observer: Observer) -> Figure | None:
     if not (pose := observer.calibration.colour_pose):
         return None
     x, y, z = pose.to_camera(track.centre_m).tolist()
-    for figure in observer.figures:
-        shape = figure.ellipse
-        if figure.has_moved and z > 0 and math.hypot(shape.x - x / z, shape.y - y / z) < shape.major:
-            return figure
-    return None
+    reaches = {
+        figure: math.hypot(figure.ellipse.x - x / z, figure.ellipse.y - y / z) / figure.ellipse.major
+        for figure in observer.figures
+        if figure.has_moved and z > 0
+    }
+    return min((figure for figure in reaches if reaches[figure] < 1), key=reaches.__getitem__, default=None)

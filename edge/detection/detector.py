@@ -11,7 +11,7 @@ from edge.depth.tracks import Track
 from edge.detection import overhead
 from edge.detection.classifier import Classifier
 from edge.detection.confirming import Opinion, Scores, opinion_of
-from edge.detection.crosscheck import LastSeenUp, depth_sees_nobody
+from edge.detection.crosscheck import KnownThings, LastSeenUp, depth_sees_nobody
 from edge.detection.features import ELLIPSE, FUSION_B, SKELETON, Method, Window, has_dropped
 from edge.detection.observer import Observer
 from edge.frames import ColourFrame, DepthFrame, Frame
@@ -19,7 +19,7 @@ from edge.people import Posture, Sighting
 from edge.timeline import MAX_GAP_S
 
 # Clothes that match the floor mislead fusion, so a skeleton that scores this much outvotes it.
-SURE_BY = 1.0
+SURE_BY = 1.2
 # Nobody who lies in the open fades into the floor, so a figure that has for this long was light or shadow.
 FADED_AFTER_S = 5.0
 STANDING_ABOVE_M = 1.35
@@ -33,7 +33,7 @@ class Detector:
             Classifier(m, models) for m in (SKELETON, ELLIPSE, fusion)
         )
         self._overhead: dict[int, overhead.OverheadPosture] = {}
-        self._last_up = LastSeenUp()
+        self._last_up, self._things = LastSeenUp(), KnownThings()
 
     def see(self, frame: Frame, down: Collection[int] = ()) -> list[Sighting]:
         """`down` names those who have fallen or gone down and not yet got up."""
@@ -66,7 +66,8 @@ class Detector:
     def _see_colour(self, frame: ColourFrame, down: Collection[int]) -> list[Sighting]:
         observer, sightings = self.observer, []
         t = observer.see_colour(frame, down)
-        self._last_up.see(observer, frame.t)
+        self._last_up.see(observer, frame.t, down)
+        self._things.see(observer, frame.t)
         known_by_depth = {}
         for track in self._heeded(down):
             fall = self.scores.confirm(
@@ -114,11 +115,14 @@ class Detector:
     def _is_someone(self, figure: Figure, t: float, down: Collection[int]) -> bool:
         is_ignored = overhead.is_in(figure.ellipse, self.observer.calibration, ZoneKind.IGNORED)
         is_heeded = figure.has_moved and (figure.person in down or not is_ignored)
-        return is_heeded and not depth_sees_nobody(self.observer, figure, t)
+        return is_heeded and not self._depth_denies(figure, t)
 
     def _was_nobody(self, figure: Figure, t: float) -> bool:
         has_faded = figure.unseen_for_s > FADED_AFTER_S and not figure.is_obscured
-        return has_faded or depth_sees_nobody(self.observer, figure, t)
+        return has_faded or self._depth_denies(figure, t)
+
+    def _depth_denies(self, figure: Figure, t: float) -> bool:
+        return figure in self._things or depth_sees_nobody(self.observer, figure, t)
 
     def _has_sunk(self, track: Track) -> bool:
         calibration, depth = self.observer.calibration, self.observer.depth

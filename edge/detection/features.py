@@ -58,7 +58,7 @@ class Method:
         return values.astype(np.float32) if _is_sane(values) else None
 
 
-SKELETON = Method("skeleton", (Block.JOINTS, Block.MEASURES), 0.2)
+SKELETON = Method("skeleton", (Block.JOINTS, Block.MEASURES))
 ELLIPSE = Method("ellipse", (Block.ELLIPSE, Block.OUTLINE), 0.2)
 FUSION_A = Method("fusion_a", SKELETON.blocks + ELLIPSE.blocks, 0.4)
 FUSION_B = Method("fusion_b", (*FUSION_A.blocks, Block.MATCH), 0.4)
