@@ -63,6 +63,7 @@ def report_homes(
     seed: int,
     falls: int,
     hours: float,
+    days: int,
     only: list[str],
     as_json: bool,
     png: Path | None,
@@ -72,7 +73,7 @@ def report_homes(
     from training.suites.homes.scoring import evaluate_homes
 
     check_plot(png)
-    scores = evaluate_homes(models, work, seed, falls, hours, only)
+    scores = evaluate_homes(models, work, seed, falls, hours, days, only)
     if png:
         plot_homes(png, scores)
     if as_json:
@@ -97,7 +98,7 @@ def report_homes(
     print(
         f"{scores.false_alarms} false alarms and {scores.false_checks} false checks in {scores.hours:.1f} h:"
     )
-    print(f"{fewest:.1f} to {worst:.1f} false alarms in 24 such hours, exercises and children apart.")
+    print(f"{fewest:.1f} to {worst:.1f} false alarms in 24 such hours, the rows from exercises on apart.")
 
 
 def report_recordings(folder: Path, models: Path, use: Use | None, as_json: bool) -> None:

@@ -37,6 +37,9 @@ class Shoot:
         present = t >= self.clip_starts_s or self.clip_starts_s <= 0
         return rig_at(self.scene.rig_m, t - self.clip_starts_s) if present else None
 
+    def times_s(self, first_s: float, fps: float) -> Iterator[float]:
+        return iter(np.arange(first_s, self.duration_s, 1 / fps).tolist())
+
     def joints_m(self, t: float) -> Array | None:
         rig_m = self.rig_m(t)
         return None if rig_m is None else self.scene.body.kinect_joints(rig_m)
@@ -63,13 +66,13 @@ class Shoot:
     def _depth(self) -> Iterator[Frame]:
         lens = Grid(self.scene.depth_lens).lens if self.small else None
         camera = DepthCamera(self.scene, np.random.default_rng((self.seed, 0)), lens)
-        for t in np.arange(0, self.duration_s, 1 / self.depth_fps).tolist():
+        for t in self.times_s(0, self.depth_fps):
             yield DepthFrame(t, camera.capture(self.rig_m(t), self.extras(t - self.clip_starts_s)))
 
     def _colour(self) -> Iterator[Frame]:
         lens = shrunk(self.scene.colour_lens) if self.small else None
         camera = ColourCamera(self.scene, np.random.default_rng((self.seed, 1)), lens)
-        for t in np.arange(0.01, self.duration_s, 1 / self.colour_fps).tolist():
+        for t in self.times_s(0.01, self.colour_fps):
             taken_s = t - self.scene.colour_delay_s
             extras = self.extras(taken_s - self.clip_starts_s)
             yield ColourFrame(t, camera.capture(self.rig_m(taken_s), taken_s, extras))

@@ -7,6 +7,7 @@ import numpy as np
 
 from edge.depth.claims import nearest_joint_m
 from edge.depth.foreground import Cloud, cluster
+from edge.depth.personhood import PERSON_TOP_M
 from edge.depth.tracks import Track
 from edge.people import Posture
 from edge.skeleton import Joint
@@ -50,7 +51,8 @@ def walk_on(t: float, tracks: list[Track], down: Collection[int]) -> None:
         for walker in tracks:
             is_new = abs(walker.born_s - left.was_up_s) < PARTED_WITHIN_S and walker.person not in down
             is_there = math.dist(walker.born_at_m[:2], left.was_up_at_m[:2]) < PARTED_WITHIN_M
-            if walker is not left and is_new and is_there and walker.is_person and walker.was_up_s == t:
+            is_up = walker.is_person and walker.was_up_s == t and walker.top_m > PERSON_TOP_M
+            if walker is not left and is_new and is_there and is_up:
                 walker.person = left.person
                 tracks.remove(left)
                 return

@@ -21,7 +21,7 @@ SOLID_SHARE = 0.1
 
 @dataclass(frozen=True, slots=True)
 class Cloud:
-    """Pixels of the grid (flat indices, rising), their points in the floor frame, and the area that each covers."""
+    """Pixels of the grid (flat indices, rising), their points in the floor frame, and the area of each."""
 
     pixels: Array
     points_m: Array

@@ -11,7 +11,9 @@ HEAP_PERSON_AFTER_S, HEAP_LEAST_EVIDENCE_S, RAISED_TOP_M = 0.8, -2.0, 0.8
 # What has moved about as a thing for this long is a pet or a machine, until it stands as tall as a person.
 KNOWN_THING_S, PERSON_TOP_M = 1.0, 1.1
 # The chance that counts neither way. What has never moved may be furniture, and must look more like a person.
-EVEN_CHANCE_MOVED, EVEN_CHANCE_UNMOVED, EVEN_CHANCE_HEAP = 0.4, 0.85, 0.9
+EVEN_CHANCE_MOVED, EVEN_CHANCE_UNMOVED = 0.4, 0.85
+# For a shape that lies: to pass as a person, and to stay one after that.
+EVEN_CHANCES_HEAP = (0.9, 0.7)
 # But a shape that lay there from the start, in a room where nobody is up, may be the one who lives there.
 EVEN_CHANCE_ALONE = 0.55
 # Whoever has looked this long like a person on the way down stays one, however like a heap they then look.
@@ -23,7 +25,7 @@ class Personhood:
     def __init__(self, pose: BodyPose) -> None:
         self.is_person = self.is_proven = False
         """Proven is seen to move about as a person."""
-        self.lies_alone = self._was_raised = False
+        self.lies_alone = self._was_alone = self._was_raised = False
         self._chance = pose.person_chance
         self._evidence_s = self._thing_s = self._low_s = 0.0
 
@@ -54,7 +56,9 @@ class Personhood:
         is_likely = has_moved and self._thing_s < KNOWN_THING_S
         is_heap = is_down and top_m <= PERSON_TOP_M and not (is_likely or self.is_proven)
         if is_heap:
-            even = EVEN_CHANCE_ALONE if self.lies_alone else EVEN_CHANCE_HEAP
+            self._was_alone |= self.lies_alone
+            has_passed = self.is_person and not self._was_alone
+            even = EVEN_CHANCE_ALONE if self.lies_alone else EVEN_CHANCES_HEAP[has_passed]
         else:
             even = EVEN_CHANCE_MOVED if is_likely else EVEN_CHANCE_UNMOVED
         least_s = HEAP_LEAST_EVIDENCE_S if is_heap else EVIDENCE_RANGE_S[0]

@@ -91,7 +91,9 @@ class DepthStage:
                     people.ravel()[track.cloud.pixels] = True
                 elif track.seen_s == t and track.is_thing_at_rest:
                     background.absorb(track.cloud.pixels, depth_m)
-                    self._things.append((track.centre_m, track.cloud.pixels, depth_m.flat[track.cloud.pixels]))
+                    self._things.append(
+                        (track.centre_m, track.cloud.pixels, depth_m.flat[track.cloud.pixels])
+                    )
         if elapsed_s:
             background.learn(depth_m, people, elapsed_s)
 

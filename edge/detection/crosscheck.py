@@ -35,7 +35,7 @@ def depth_sees_nobody(observer: Observer, figure: Figure, t: float) -> bool:
     return all(
         math.dist(track.centre_m[:2], spot_m[:2]) > EMPTY_WITHIN_M
         for track in depth.tracks
-        if t - track.told_s > MAX_GAP_S or not (track.is_person or track.personhood.looks_like_a_thing)
+        if t - track.told_s > MAX_GAP_S or not (track.is_person or track.is_known_thing)
     )
 
 
@@ -87,7 +87,7 @@ class KnownThings:
     def see(self, observer: Observer, t: float) -> None:
         tracks = observer.depth.tracks if observer.depth else []
         for track in tracks:
-            is_thing = t - track.told_s <= MAX_GAP_S and track.personhood.looks_like_a_thing
+            is_thing = t - track.told_s <= MAX_GAP_S and track.is_known_thing
             if is_thing and (figure := _figure_of(track, observer)):
                 self._areas.setdefault(figure, figure.silhouette.area)
         if self._areas:

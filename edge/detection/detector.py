@@ -118,7 +118,7 @@ class Detector:
         return is_heeded and not self._depth_denies(figure, t)
 
     def _was_nobody(self, figure: Figure, t: float) -> bool:
-        has_faded = figure.unseen_for_s > FADED_AFTER_S and not figure.is_obscured
+        has_faded = figure.unseen_for_s > FADED_AFTER_S and not (figure.is_obscured or figure.silhouette.cut)
         return has_faded or self._depth_denies(figure, t)
 
     def _depth_denies(self, figure: Figure, t: float) -> bool:

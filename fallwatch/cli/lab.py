@@ -131,6 +131,7 @@ def evaluate(
     seed: Seed = 0,
     falls: Annotated[int, typer.Option(min=1, help="For homes: how many of each kind.")] = 25,
     hours: Annotated[float, typer.Option(min=0, max=1000, help="For homes: how much daily life.")] = 20,
+    days: Annotated[int, typer.Option(min=0, max=100, help="For homes: how many whole days.")] = 1,
     only: Annotated[list[str] | None, typer.Option(metavar="SCENARIO", help="For homes: just these.")] = None,
     work: Annotated[Path, typer.Option(metavar="FOLDER", help="For homes: lets a run go on.")] = Path(
         "runs/homes"
@@ -149,7 +150,7 @@ def evaluate(
         if folder:
             raise FallwatchError(f"{folder}: the {suite} suite simulates its own data; leave the folder out.")
         if suite is Suite.HOMES:
-            scoring.report_homes(models, work, seed, falls, hours, only or [], as_json, plot)
+            scoring.report_homes(models, work, seed, falls, hours, days, only or [], as_json, plot)
         else:
             (scoring.report_paper if suite is Suite.PAPER else scoring.report_walks)(models, seed, as_json)
     elif not (folder and folder.is_dir()):

@@ -3,44 +3,28 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from itertools import pairwise
 
 import numpy as np
 
-from edge.calibration import Zone, ZoneKind
-from edge.geometry import turn_about_z
-from simulator import furniture, props
+from simulator import props
 from simulator.baking import home_acts
-from simulator.chaining import hips_of, joined, stroll
 from simulator.clip import CLIP_FPS
-from simulator.furniture import Piece, Rng
+from simulator.furniture import Rng
 from simulator.scene import compose
 from training.suites.homes import light, things
-from training.suites.homes.days import EPISODE_S, beside, far_side, with_habits
+from training.suites.homes.days import EPISODE_S, beside, with_habits
+from training.suites.homes.doorway import leaving_by_a_door
 from training.suites.homes.routine import routine
-from training.suites.homes.staging import Episode, baked, episode, furnished
+from training.suites.homes.staging import Episode, episode
 
 
 def _door(rng: Rng) -> Episode:
     """Through a doorway, round the corner for a minute and a half, and back."""
-    scene = compose(routine(rng, 60), rng)
-    door_m, inward_rad = far_side(scene, rng)
-    walk_m, (inward, aside) = scene.body.perform(baked("walk", rng).rig_m), turn_about_z(inward_rad)[:2, :2].T
-    way_m = [
-        hips_of(scene.rig_m[-1]),
-        door_m + 0.6 * inward,
-        door_m - 0.6 * inward,
-        door_m - 0.6 * inward + 1.3 * aside,
-    ]
-    rig_m = scene.rig_m
-    for from_m, to_m in pairwise(way_m):
-        rig_m = joined(rig_m, stroll(walk_m, from_m, to_m))
-    rig_m = np.concatenate([rig_m, np.repeat(rig_m[-1:], round(90 * CLIP_FPS), 0), rig_m[::-1]])
-    wall = Piece(np.array([furniture.box(0, side * 1.7, 0.12, 2.5, 0, scene.ceiling_m) for side in (-1, 1)]))
-    made = episode(furnished(replace(scene, rig_m=rig_m), wall.placed(door_m, inward_rad)), rng, EPISODE_S)
-    outline_m = door_m + 0.6 * np.array([inward + aside, inward - aside, -inward - aside, aside - inward])
-    zones = (*(made.calibration.zones or ()), Zone(kind=ZoneKind.DOOR, outline_m=outline_m.tolist()))
-    return replace(made, calibration=made.calibration.model_copy(update={"zones": zones}))
+    scene, calibration = leaving_by_a_door(compose(routine(rng, 60), rng), rng)
+    rig_m = np.concatenate(
+        [scene.rig_m, np.repeat(scene.rig_m[-1:], round(90 * CLIP_FPS), 0), scene.rig_m[::-1]]
+    )
+    return replace(episode(replace(scene, rig_m=rig_m), rng, EPISODE_S), calibration=calibration)
 
 
 DAILY: dict[str, Callable[[Rng], Episode]] = {

@@ -14,7 +14,7 @@ from simulator.scene import Scene, compose
 from training.suites.homes.routine import Habit, routine
 from training.suites.homes.staging import Episode, episode, stance
 
-EPISODE_S = 300.0
+EPISODE_S, HOUR_S = 300.0, 3600.0
 Goings = Callable[[Scene, Rng], Callable[[float], Extras]]
 
 

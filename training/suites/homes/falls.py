@@ -17,11 +17,11 @@ from simulator.clip import Clip, rig_at
 from simulator.extras import Extras
 from simulator.furniture import Piece, Rng
 from simulator.scene import Framing, Scene, compose
+from training.suites.homes.days import HOUR_S
 from training.suites.homes.staging import EMPTY_AT_FIRST_S, Episode, baked, episode, furnished, stance
 
 # Down for a minute, checked for 20 s, and some slack.
 ALARM_WITHIN_S = 100.0
-HOUR_S = 3600.0
 UPRIGHT_FALLS = [name for name in ACTS if name.endswith(("-walking", "-standing"))]
 
 

@@ -16,9 +16,9 @@ from edge.alarm.timing import Timing
 from edge.errors import FallwatchError
 from edge.events import Happening
 from training.suites.homes.daily import DAILY, REPORTED
-from training.suites.homes.days import EPISODE_S
+from training.suites.homes.days import EPISODE_S, HOUR_S
 from training.suites.homes.falls import FALLS, LONG_FALL
-from training.suites.homes.streaming import METHODS, SCENARIOS, SHIPPED, stage, stream
+from training.suites.homes.streaming import METHODS, SCENARIOS, SHIPPED, WHOLE_DAY, stage, stream
 from training.workshop import make_files
 
 CONFIDENCE = 0.95
@@ -52,23 +52,27 @@ class HomesScores(Tally):
 
 
 def evaluate_homes(
-    models: Path, work: Path, seed: int, falls: int, hours: float, only: list[str]
+    models: Path, work: Path, seed: int, falls: int, hours: float, days: int, only: list[str]
 ) -> HomesScores:
     if unknown := sorted({name.lower() for name in only} - SCENARIOS.keys()):
         raise FallwatchError(f"--only {unknown[0]}: choose among {', '.join(SCENARIOS)}.")
-    days = math.ceil(hours * 3600 / EPISODE_S / len(DAILY))
-    counts = dict.fromkeys(FALLS, falls) | {LONG_FALL: 1} | dict.fromkeys(DAILY, days)
-    counts |= dict.fromkeys(REPORTED, min(days, MOST_REPORTED))
+    each = math.ceil(hours * HOUR_S / EPISODE_S / len(DAILY))
+    counts = dict.fromkeys(FALLS, falls) | {LONG_FALL: 1} | dict.fromkeys(DAILY, each)
+    counts |= dict.fromkeys(REPORTED, min(each, MOST_REPORTED)) | {WHOLE_DAY: days}
     folder = work / f"seed-{seed}-{_fingerprint(models)}"
     paths = {
         name: [folder / f"{name}.{number}.npz" for number in range(count)]
         for name, count in counts.items()
         if count and (not only or name in map(str.lower, only))
     }
-    everything = [path for some in paths.values() for path in some]
+    # The longest go first and the rest take turns, so that no core waits and a stopped run has some of each.
+    everything = sorted(
+        (path for some in paths.values() for path in some),
+        key=lambda path: (not path.name.startswith((WHOLE_DAY, LONG_FALL)), int(path.name.split(".")[1])),
+    )
     make_files(partial(_run, models, seed, everything), everything, "Living in homes")
     rows = {name: _row(name, some) for name, some in paths.items()}
-    scored = [row for name, row in rows.items() if name not in REPORTED]
+    scored = [row for name, row in rows.items() if name in FALLS | DAILY]
     methods = {method: _sum(row.methods[method] for row in scored) for method in METHODS}
     ours, total, lived_h = (
         methods[SHIPPED],
@@ -121,7 +125,7 @@ def _run(models: Path, seed: int, paths: list[Path], index: int, out: Path) -> N
         tallies.append(
             (is_alarmed, 0, 0) if scenario in FALLS else (0, len(alarms_s), len(events) - len(alarms_s))
         )
-    np.savez(out, tallies=np.array(tallies, int), hours=0 if scenario in FALLS else shoot.duration_s / 3600)
+    np.savez(out, tallies=np.array(tallies, int), hours=0 if scenario in FALLS else shoot.duration_s / HOUR_S)
 
 
 def _row(name: str, paths: list[Path]) -> Row:

@@ -18,8 +18,10 @@ from training.suites.baseline import ENDS_BELOW_M, BaselineRule
 from training.suites.homes.daily import DAILY, REPORTED
 from training.suites.homes.falls import FALLS, LONG_FALL
 from training.suites.homes.staging import Episode
+from training.suites.homes.whole_day import whole_day
 
-SCENARIOS = FALLS | DAILY | REPORTED
+WHOLE_DAY = "whole-day"
+SCENARIOS = FALLS | DAILY | REPORTED | {WHOLE_DAY: whole_day}
 SHIPPED = "fusion_b"
 METHODS = (SHIPPED, "fusion_a", "depth", "colour", "baseline")
 # Training's streams of chance have other numbers.

@@ -19,8 +19,8 @@ from training.suites.homes.routine import routine
 from training.suites.homes.staging import Episode, baked, episode, stance
 
 
-def dog(scene: Scene, rng: Rng) -> Callable[[float], Extras]:
-    at, large = going_round(scene, rng, 5, 0.7, 110), props.Dog.random(rng, (0.85, 1.15))
+def dog(scene: Scene, rng: Rng, stops: int = 5, rest_s: float = 110) -> Callable[[float], Extras]:
+    at, large = going_round(scene, rng, stops, 0.7, rest_s), props.Dog.random(rng, (0.85, 1.15))
 
     def extras(t: float) -> Extras:
         place_m, heading_rad, settled_s = at(t)
