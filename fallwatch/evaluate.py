@@ -173,6 +173,7 @@ def report_skeleton(folder: Path, models: Path, as_json: bool) -> None:
         f"{scores.mean_mm:.1f} mm mean, {scores.within_10cm:.1%} within 10 cm, "
         f"over {scores.frames} real frames of {scores.clips} clips."
     )
+    print(f"With each joint's constant offset from the labels taken out, {scores.scatter_mm:.1f} mm.")
 
 
 def report_walks(models: Path, seed: int, as_json: bool) -> None:

@@ -240,3 +240,9 @@ def test_a_test_alarm_that_nobody_ends_becomes_a_real_one(home):
 
 def test_a_real_alarm_cannot_be_made_a_test(alarmed):
     assert alarmed.press(Action.TEST) == [] and not alarmed.alarm.is_test
+
+
+def test_a_shape_that_turns_out_to_be_nobody_is_dropped_unless_it_is_already_being_checked(home):
+    assert home.wait(30, DOWN) + home.wait(1, Posture.NOBODY) + home.wait(120) == []
+    home.fall()
+    assert home.wait(25, Posture.NOBODY) == ["alarm"]

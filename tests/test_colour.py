@@ -127,3 +127,27 @@ def test_what_flutters_in_one_place_is_let_be():
 
     assert foreground_after(fluttering, 2).sum() > 2000
     assert foreground_after(fluttering, 8).sum() < 200
+
+
+def by_infrared(room):
+    """A sofa that matched the floor now stands out."""
+    room.floor = np.repeat(room.floor[..., 2:], 3, 2)
+    room.floor[80:110, 20:70] *= 0.5
+
+
+def test_the_change_to_infrared_leaves_no_patch(room):
+    by_infrared(room)
+    assert room.show(0.2) == []
+    assert room.show(0.1, (110, 40)) == [(110, 40)]
+
+
+def test_someone_who_is_down_is_still_seen_after_the_change_to_infrared(room):
+    room.show(0.5, (110, 40))
+    down = {figure.person for figure in room.stage.figures}
+    by_infrared(room)
+    grey = room.floor.copy()
+    cv2.ellipse(room.floor, (110, 40), (14, 8), 0, 0, 360, (60, 60, 60), -1)
+    assert room.show(3, down=down) == [(110, 40)]
+    assert {figure.person for figure in room.stage.figures} == down
+    room.floor = grey
+    assert room.show(1, down=down) == []

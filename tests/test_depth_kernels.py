@@ -145,3 +145,16 @@ def test_joints_are_placed_with_left_on_the_left(rng):
     expected = joints[ARMS_SWAPPED] if joints[4, 0] > joints[8, 0] else joints
     expected = expected[LEGS_SWAPPED] if joints[12, 0] > joints[16, 0] else expected
     assert_allclose(pose._placed(joints, axes, origin), expected @ axes.T + origin, atol=1e-6)
+
+
+def test_a_cluster_with_no_inside_has_no_area(rng):
+    mask = np.zeros((44, 60), np.uint8)
+    mask[2:20, 3:30], mask[2:40, 40:42], mask[30:32, 2:35] = rng.random((18, 27)) < 0.9, 1, 1
+    count, labels = cv2.connectedComponents(mask)
+    pixels, areas_m2 = np.flatnonzero(mask), rng.random(mask.sum())
+    labels = labels.flat[pixels].astype(np.int64) - 1
+    inner = cv2.erode(mask, cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))).flat[pixels]
+    is_solid = np.bincount(labels, inner) >= foreground.SOLID_SHARE * np.bincount(labels)
+    assert is_solid.sum() == 1
+    found_m2 = foreground.solid_areas_m2(pixels, areas_m2, labels, count - 1, 60)
+    assert_allclose(found_m2, np.bincount(labels, areas_m2) * is_solid)

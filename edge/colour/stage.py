@@ -19,8 +19,8 @@ DARK_LEVEL = 12
 ABSORB_UNMOVED_S, ABSORB_MOVED_S = 30.0, 600.0
 # What has just appeared may yet walk. After this, the background starts to learn it.
 NEWCOMER_S = 2.0
-# A picture turns grey when no tile's colours differ by the first, and stays so until one's do by the second.
-GREY_LEVELS = (2, 5)
+# A picture turns grey when no tile has a tint. It stays so until more have one than a person could cover.
+GREY_LEVELS, TINTED_LEVELS, TINTED_TILES = 2, 4, 5
 _TILES = (4, 3)
 _MARGIN = np.ones((5, 5), np.uint8)
 
@@ -58,7 +58,7 @@ class ColourStage:
         if not self.sees_anything:
             self._obscure()
             return
-        self._follow_infrared(max(max(tile) - min(tile) for tile in tiles), down)
+        self._follow_infrared(sorted(max(tile) - min(tile) for tile in tiles), down)
         elapsed_s, self.seen_s = min(t - self.seen_s, MAX_GAP_S), t
         segmenter = self._segmenter = self._segmenter or Segmenter(picture, self.canvas.covered)
         self.foreground = segmenter.segment(picture)
@@ -85,9 +85,10 @@ class ColourStage:
             figure.timeline.clear()
             figure.is_obscured = True
 
-    def _follow_infrared(self, colourfulness: int, down: Collection[int]) -> None:
+    def _follow_infrared(self, tints: list[int], down: Collection[int]) -> None:
         """Every dye looks different by it, so the room is learnt anew, but for where someone lies."""
-        was_grey, self._is_grey = self._is_grey, colourfulness < GREY_LEVELS[bool(self._is_grey)]
+        was_grey = self._is_grey
+        self._is_grey = tints[-TINTED_TILES] < TINTED_LEVELS if was_grey else tints[-1] < GREY_LEVELS
         if self._segmenter and was_grey not in (None, self._is_grey):
             room = self.picture
             self.figures = [figure for figure in self.figures if figure.person in down]

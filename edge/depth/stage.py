@@ -31,6 +31,8 @@ CREEP_EVERY_S, CREEP_DEG, CREEP_M = 30.0, (1.5, 10.0), 0.15
 # At the start, whatever has a body's size and looks this much like a person is taken out of the background.
 SURVEY_AREA_M2 = (0.12, 1.6)
 SURVEY_CHANCE = 0.4
+# A new shape is kept whole this long. Before a dark floor it would fade before it had been judged.
+ON_TRIAL_S = 5.0
 THINGS_KEPT, THING_REACH_M = 32, 0.5
 
 
@@ -87,13 +89,12 @@ class DepthStage:
             cloud = find_foreground(depth_m, background.trusted_m, self.view)
             self._tracker.follow(t, elapsed_s, cloud, depth_m, self.view, down)
             for track in self.tracks:
-                if track.is_person or track.person in down:
-                    people.ravel()[track.cloud.pixels] = True
-                elif track.seen_s == t and track.is_thing_at_rest:
-                    background.absorb(track.cloud.pixels, depth_m)
-                    self._things.append(
-                        (track.centre_m, track.cloud.pixels, depth_m.flat[track.cloud.pixels])
-                    )
+                pixels, is_on_trial = track.cloud.pixels, track.told_s == t < track.born_s + ON_TRIAL_S
+                if track.seen_s == t and track.is_thing_at_rest and track.person not in down:
+                    background.absorb(pixels, depth_m)
+                    self._things.append((track.centre_m, pixels, depth_m.flat[pixels]))
+                elif track.is_person or track.person in down or is_on_trial:
+                    people.ravel()[pixels] = True
         if elapsed_s:
             background.learn(depth_m, people, elapsed_s)
 

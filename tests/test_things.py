@@ -1,0 +1,83 @@
+"""Telling people from pets, heaps and furniture."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from edge.alarm.timing import Timing
+from edge.cameras import Use
+from edge.depth.personhood import Personhood
+from edge.depth.pose import BodyPose
+from edge.detection.classifier import Classifier
+from edge.geometry import Floor
+from simulator import furniture, props
+from simulator.body import Part
+from simulator.extras import Extras
+from simulator.scene import Framing
+from tests.scenes import events_of, names, new_loop, shoot, watch
+
+BRISK = Timing(down_too_long_s=8, checking_s=6)
+STANDING, LYING = {"top_m": 1.7, "is_down": False}, {"top_m": 0.3, "is_down": True}
+
+
+def judged(*spells, lies_alone=False):
+    """Each spell is its seconds, the network's chances in turn, whether it has moved, and its posture."""
+    personhood = Personhood(BodyPose(np.zeros((20, 3)), spells[0][1][0], 0))
+    personhood.lies_alone = lies_alone
+    for seconds, chances, has_moved, posture in spells:
+        for chance in np.resize(chances, round(seconds * 10)).tolist():
+            personhood.weigh(chance, has_moved=has_moved, elapsed_s=0.1, **posture)
+    return personhood
+
+
+def test_a_heap_that_looks_like_a_body_now_and_then_is_none():
+    assert not judged((60.5, [1, 1, 1, 1, 1, 0.3, 0.6, 0.8], False, LYING)).is_person
+    assert judged((2, [0.99], False, LYING)).is_person
+
+
+def test_a_doubtful_shape_is_someone_only_if_it_lay_there_from_the_start_with_nobody_about():
+    spell = (10, [0.75], False, LYING)
+    assert judged(spell).is_disproved
+    alone = judged(spell, lies_alone=True)
+    assert alone.is_person
+    alone.lies_alone = False
+    for _ in range(50):
+        alone.weigh(0.75, has_moved=False, elapsed_s=0.1, **LYING)
+    assert alone.is_disproved and not alone.is_person
+
+
+def test_someone_who_went_down_stays_a_person_but_a_track_that_jumped_to_a_thing_does_not():
+    walking, heaped = (3, [1], True, STANDING), (600, [0], True, LYING)
+    assert judged(walking, (0.4, [0.9], True, LYING), heaped).is_person
+    assert judged(walking, heaped).is_disproved
+
+
+def test_a_dog_that_lies_down_joins_the_room_within_seconds_and_is_remembered_until_it_goes():
+    take = shoot("gesture", 1, clip_starts_s=99)
+    spot_m = take.scene.rig_m[0, 3] * (1, 1, 0)
+    dog = props.Dog(1.1, 1, 1, 1, 0, 0).posed(1, 0).placed(spot_m, 0)
+    take = replace(take, duration_s=6, extras=lambda t: Extras([(dog, Part.TOP)] * (1 < t + 99 < 5)))
+    loop, frames = new_loop(take, Use.DEPTH), list(take.frames(Use.DEPTH))
+    events_of(loop, frames[:15])
+    depth = loop.detector.observer.depth
+    assert len(depth.tracks) == 1 and not depth.knows_thing_at(spot_m)
+    events_of(loop, frames[15:45])
+    assert all(track.cloud.area_m2 < 0.1 for track in depth.tracks) and depth.knows_thing_at(spot_m)
+    events_of(loop, frames[45:])
+    assert not depth.knows_thing_at(spot_m)
+
+
+@pytest.mark.parametrize(("act", "story"), [("slip-walking", ["down", "checking", "alarm"]), ("gesture", [])])
+def test_colour_finds_someone_whom_depth_would_see_standing_and_does_not(monkeypatch, act, story):
+    monkeypatch.setattr(Classifier, "score", lambda *_: None)
+    monkeypatch.setattr("edge.detection.detector.has_sunk_from_view", lambda *_, **__: False)
+    monkeypatch.setattr("edge.detection.overhead.is_lying", lambda *_: False)
+    take = shoot(act, 3, 18, Framing.HIDDEN)
+    screen = furniture.Piece(np.array([furniture.box(0, 0, 0.1, 4, 0, 0.8)]))
+    spot_m = take.scene.rig_m[-1, 3] * (1, 1, 0)
+    pieces = [*take.scene.pieces[:2], screen.placed(0.45 * spot_m, np.arctan2(spot_m[1], spot_m[0]))]
+    floor = Floor(up=(0, -1, 0), camera_height_m=0.9)
+    take = replace(take, scene=replace(take.scene, pieces=pieces, floor=floor))
+    assert names(watch(take, timing=BRISK)) == story
+    assert watch(take, Use.DEPTH, timing=BRISK) == watch(take, Use.COLOUR, timing=BRISK) == []
