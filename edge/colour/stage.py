@@ -85,12 +85,12 @@ class ColourStage:
             figure.timeline.clear()
             figure.is_obscured = True
 
-    def _follow_infrared(self, tints: list[int], down: Collection[int]) -> None:
+    def _follow_infrared(self, tints: list[float], down: Collection[int]) -> None:
         """Every dye looks different by it, so the room is learnt anew, but for where someone lies."""
         was_grey = self._is_grey
         self._is_grey = tints[-TINTED_TILES] < TINTED_LEVELS if was_grey else tints[-1] < GREY_LEVELS
         if self._segmenter and was_grey not in (None, self._is_grey):
-            room = self.picture
+            room: Array = self.picture
             self.figures = [figure for figure in self.figures if figure.person in down]
             for figure in self.figures:
                 room = cv2.inpaint(room, cv2.dilate(figure.silhouette.mask, _MARGIN), 3, cv2.INPAINT_TELEA)

@@ -58,7 +58,12 @@ class DepthBackground:
     def absorb(self, pixels: Array, depth_m: Array) -> None:
         """What this frame shows at these pixels is part of the room."""
         self.depth_m.flat[pixels] = depth_m.flat[pixels]
-        self._doubts = [doubt for doubt in self._doubts if not np.isin(pixels, doubt.pixels).any()]
+        rests = ((doubt, ~np.isin(doubt.pixels, pixels)) for doubt in self._doubts)
+        self._doubts = [
+            _Doubt(doubt.pixels[rest], doubt.depth_m[rest], doubt.since_s)
+            for doubt, rest in rests
+            if rest.any()
+        ]
 
     @property
     def trusted_m(self) -> Array:

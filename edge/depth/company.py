@@ -1,4 +1,4 @@
-"""Keeping two people apart when they touch, and so are one cluster."""
+"""Keeping a person apart from another, or from a thing, when they touch or nearly do."""
 
 import math
 from collections.abc import Collection
@@ -9,6 +9,7 @@ from edge.depth.claims import nearest_joint_m
 from edge.depth.foreground import Cloud, cluster
 from edge.depth.personhood import PERSON_TOP_M
 from edge.depth.tracks import Track
+from edge.kernels import Array
 from edge.people import Posture
 from edge.skeleton import Joint
 
@@ -19,6 +20,7 @@ SAME_SPOT_M, GIVE_BACK_WITHIN_S = 0.6, 5.0
 # So is one that newly shows where they last stood, within this long of it, if their own track holds no body.
 PARTED_WITHIN_S, WALK_ON_WITHIN_S, GONE_S = 2.0, 4.0, 0.25
 PARTED_WITHIN_M, DOUBTFUL_BELOW = 0.9, 0.8
+KEEPS_AFTER_S, GROWTH, GROWN_M = 0.3, 1.4, 0.25
 
 
 def find_company(t: float, track: Track) -> Cloud | None:
@@ -38,6 +40,19 @@ def find_company(t: float, track: Track) -> Cloud | None:
         return None
     track.has_company_s = t
     return other if had_company else None
+
+
+def kept_by_things_m2(t: float, tracks: list[Track], cloud: Cloud, labels: Array, areas_m2: Array) -> Array:
+    """Of each cluster: one that a thing had, and that has not grown, is no part of whoever passes near."""
+    kept_m2 = np.zeros_like(areas_m2)
+    for thing in tracks:
+        if thing.is_person or not thing.personhood.looks_like_a_thing or t - thing.born_s < KEEPS_AFTER_S:
+            continue
+        if len(theirs := labels[np.isin(cloud.pixels, thing.cloud.pixels, kind="table")]):
+            label = np.bincount(theirs).argmax()
+            is_as_low = cloud.points_m[labels == label, 2].max() < thing.top_m + GROWN_M
+            kept_m2[label] = areas_m2[label] * (is_as_low and areas_m2[label] < GROWTH * thing.cloud.area_m2)
+    return kept_m2
 
 
 def walk_on(t: float, tracks: list[Track], down: Collection[int]) -> None:

@@ -53,10 +53,12 @@ class Personhood:
             self._thing_s = 0.0
         elif has_moved and not self.is_person:
             self._thing_s += elapsed_s * (chance < 0.5)
-        is_likely = has_moved and self._thing_s < KNOWN_THING_S
+        self._was_raised |= top_m > RAISED_TOP_M
+        self._was_alone |= self.lies_alone
+        # Furniture seems to move when someone passes before it.
+        is_likely = has_moved and self._thing_s < KNOWN_THING_S and (self._was_raised or not self._was_alone)
         is_heap = is_down and top_m <= PERSON_TOP_M and not (is_likely or self.is_proven)
         if is_heap:
-            self._was_alone |= self.lies_alone
             has_passed = self.is_person and not self._was_alone
             even = EVEN_CHANCE_ALONE if self.lies_alone else EVEN_CHANCES_HEAP[has_passed]
         else:
@@ -65,7 +67,6 @@ class Personhood:
         self._add(elapsed_s * (chance - even) / (1 - even), least_s, is_down)
         self.is_proven |= self.is_person and is_likely and self._evidence_s >= PROVEN_AFTER_S
         self.is_proven &= self.is_person or not is_down
-        self._was_raised |= top_m > RAISED_TOP_M
         is_quickly_told = self._was_raised and not is_heap
         self.is_person |= self._evidence_s >= (PERSON_AFTER_S if is_quickly_told else HEAP_PERSON_AFTER_S)
 

@@ -7,7 +7,7 @@ from itertools import combinations
 import numpy as np
 
 from edge.depth.claims import claim
-from edge.depth.company import find_company, give_back, walk_on
+from edge.depth.company import find_company, give_back, kept_by_things_m2, walk_on
 from edge.depth.foreground import Cloud, cluster, solid_areas_m2
 from edge.depth.grid import Viewpoint
 from edge.depth.pose import PoseEstimator
@@ -31,7 +31,6 @@ VIES_FOR_S = 1.0
 AT_THE_START_S = 3.0
 # Two people have been in company if both were followed this long, and are taken to be for this long after.
 NEWCOMER_S, COMPANY_LASTS_S = 1.0, 5.0
-KEEPS_AFTER_S, KEEPS_GROWTH = 0.3, 1.4
 
 
 class Tracker:
@@ -50,7 +49,7 @@ class Tracker:
         is_alone = self._is_alone(t)
         labels, count = cluster(cloud)
         free_m2 = solid_areas_m2(cloud.pixels, cloud.areas_m2, labels, count, depth_m.shape[1])
-        kept_m2 = self._kept_by_things_m2(t, cloud, labels, free_m2, down)
+        kept_m2 = kept_by_things_m2(t, self.tracks, cloud, labels, free_m2)
         free_m2 -= kept_m2
         # People in view choose first, so that a visitor who walks past is not taken for someone lost there.
         ranks: tuple[list[Track], ...] = ([], [], [])
@@ -108,23 +107,11 @@ class Tracker:
             self._two_up_s = t
         return t - self._two_up_s > COMPANY_LASTS_S
 
-    def _kept_by_things_m2(
-        self, t: float, cloud: Cloud, labels: Array, areas_m2: Array, down: Collection[int]
-    ) -> Array:
-        """A cluster that a thing had, and that has not grown, is no part of whoever passes near it."""
-        kept_m2 = np.zeros_like(areas_m2)
-        for thing in self.tracks:
-            is_thing = thing.personhood.looks_like_a_thing and not (thing.is_person or thing.person in down)
-            if is_thing and thing.born_s + KEEPS_AFTER_S < t:
-                for label in np.unique(labels[np.isin(cloud.pixels, thing.cloud.pixels, kind="table")]):
-                    kept_m2[label] = areas_m2[label] * (areas_m2[label] < KEEPS_GROWTH * thing.cloud.area_m2)
-        return kept_m2
-
     def _note_who_lies_alone(self, t: float) -> None:
         self._began_s = min(self._began_s, t)
         self._is_anyone_up = any(track.is_person and track.posture is Posture.UP for track in self.tracks)
         for track in self.tracks:
-            is_from_start = track.born_s - self._began_s < AT_THE_START_S and not track.has_moved
+            is_from_start = track.born_s - self._began_s < AT_THE_START_S
             track.personhood.lies_alone = is_from_start and not self._is_anyone_up
 
     def _start(self, t: float, bodies: list[Cloud], depth_m: Array, view: Viewpoint) -> None:

@@ -143,7 +143,7 @@ class Track:
     def _measure(self, cloud: Cloud, pose: BodyPose) -> None:
         self._sample = _sample(np.sort(cloud.points_m[:, 2]), pose.joints_m, pose.down_chance)
         self.top_m, _, self.middle_m = self._sample[SKELETON_VALUES : SKELETON_VALUES + 3].tolist()
-        self.last_top_m = self.top_m
+        self.last_top_m: float = self.top_m
         """Lower than `top_m` if the scraps that came straight after were."""
 
     def _record(self, t: float, area_m2: float) -> None:

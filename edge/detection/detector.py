@@ -143,10 +143,12 @@ class Detector:
         return is_standing or self._is_resting(track)
 
     def _is_resting(self, track: Track) -> bool:
-        """Both what is measured and what is estimated are over a bed or sofa, and on top of it."""
+        """On top of a bed or sofa by both measure and estimate. What has never moved may be the seat."""
         return any(
-            track.middle_m > zone.height_m and zone.contains(track.trunk_m) and zone.contains(track.centre_m)
+            not track.personhood.is_proven
+            or (track.middle_m > zone.height_m and zone.contains(track.trunk_m))
             for zone in self.observer.calibration.zones_of(*RESTS)
+            if zone.contains(track.centre_m)
         )
 
     def _fused_opinion(self, window: Window) -> Opinion | None:
