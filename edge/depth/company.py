@@ -1,4 +1,4 @@
-"""Keeping a person apart from another, or from a thing, when they touch or nearly do."""
+"""Keeping two people apart when they touch, and so are one cluster."""
 
 import math
 from collections.abc import Collection
@@ -7,9 +7,7 @@ import numpy as np
 
 from edge.depth.claims import nearest_joint_m
 from edge.depth.foreground import Cloud, cluster
-from edge.depth.personhood import PERSON_TOP_M
 from edge.depth.tracks import Track
-from edge.kernels import Array
 from edge.people import Posture
 from edge.skeleton import Joint
 
@@ -17,10 +15,6 @@ from edge.skeleton import Joint
 COMPANY_AREA_M2, APART_M, SEARCH_EVERY_S, UPRIGHT_M = 0.08, 0.35, 0.3, 1.0
 # A body that newly shows this near to where a casualty lay this lately is that casualty.
 SAME_SPOT_M, GIVE_BACK_WITHIN_S = 0.6, 5.0
-# So is one that newly shows where they last stood, within this long of it, if their own track holds no body.
-PARTED_WITHIN_S, WALK_ON_WITHIN_S, GONE_S = 2.0, 4.0, 0.25
-PARTED_WITHIN_M, DOUBTFUL_BELOW = 0.9, 0.8
-KEEPS_AFTER_S, GROWTH, GROWN_M = 0.3, 1.4, 0.25
 
 
 def find_company(t: float, track: Track) -> Cloud | None:
@@ -40,37 +34,6 @@ def find_company(t: float, track: Track) -> Cloud | None:
         return None
     track.has_company_s = t
     return other if had_company else None
-
-
-def kept_by_things_m2(t: float, tracks: list[Track], cloud: Cloud, labels: Array, areas_m2: Array) -> Array:
-    """Of each cluster: one that a thing had, and that has not grown, is no part of whoever passes near."""
-    kept_m2 = np.zeros_like(areas_m2)
-    for thing in tracks:
-        if thing.is_person or not thing.personhood.looks_like_a_thing or t - thing.born_s < KEEPS_AFTER_S:
-            continue
-        if len(theirs := labels[np.isin(cloud.pixels, thing.cloud.pixels, kind="table")]):
-            label = np.bincount(theirs).argmax()
-            is_as_low = cloud.points_m[labels == label, 2].max() < thing.top_m + GROWN_M
-            kept_m2[label] = areas_m2[label] * (is_as_low and areas_m2[label] < GROWTH * thing.cloud.area_m2)
-    return kept_m2
-
-
-def walk_on(t: float, tracks: list[Track], down: Collection[int]) -> None:
-    """A track can stay with a dog or a coat, while its person is parted from it and taken for a newcomer."""
-    for left in tracks:
-        if not (left.is_person or left.person in down) or t - left.was_up_s > WALK_ON_WITHIN_S:
-            continue
-        is_gone = t - left.seen_s > GONE_S and left.posture is not Posture.DOWN
-        if not (is_gone or (left.top_m < UPRIGHT_M and left.person_chance < DOUBTFUL_BELOW)):
-            continue
-        for walker in tracks:
-            is_new = abs(walker.born_s - left.was_up_s) < PARTED_WITHIN_S and walker.person not in down
-            is_there = math.dist(walker.born_at_m[:2], left.was_up_at_m[:2]) < PARTED_WITHIN_M
-            is_up = walker.is_person and walker.was_up_s == t and walker.top_m > PERSON_TOP_M
-            if walker is not left and is_new and is_there and is_up:
-                walker.person = left.person
-                tracks.remove(left)
-                return
 
 
 def give_back(t: float, tracks: list[Track], down: Collection[int]) -> None:

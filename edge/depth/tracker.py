@@ -7,10 +7,11 @@ from itertools import combinations
 import numpy as np
 
 from edge.depth.claims import claim
-from edge.depth.company import find_company, give_back, kept_by_things_m2, walk_on
+from edge.depth.company import find_company, give_back
 from edge.depth.foreground import Cloud, cluster, solid_areas_m2
 from edge.depth.grid import Viewpoint
 from edge.depth.pose import PoseEstimator
+from edge.depth.things import discount_jostling, kept_by_things_m2, walk_on
 from edge.depth.tracks import Track
 from edge.kernels import Array
 from edge.people import Posture
@@ -83,6 +84,7 @@ class Tracker:
                     track.see(t, own, pose, elapsed_s)
                 else:
                     track.miss(t)
+        discount_jostling(t, self.tracks)
         give_back(t, self.tracks, down)
         if is_alone:
             walk_on(t, self.tracks, down)

@@ -48,12 +48,15 @@ HELD_S = 1.0
 
 
 class Track:
+    last_top_m: float
+    """Lower than `top_m` if the scraps that came straight after were."""
+
     def __init__(self, person: int, t: float, cloud: Cloud, pose: BodyPose) -> None:
         self.person, self.born_s = person, t
         self.timeline = Timeline()
         self.personhood = Personhood(pose)
         self.has_moved = False
-        self.born_at_m = _middle(cloud.points_m)
+        self.born_at_m = self.moves_from_m = _middle(cloud.points_m)
         self.told_s, self.told_at_m = t, self.born_at_m
         """When and where it last showed as more than a scrap."""
         self.stood_s, self.standing_m = -math.inf, STANDING_TOP_M[0]
@@ -100,7 +103,7 @@ class Track:
         self.centre_m, self.trunk_m = _middle(cloud.points_m), _middle(pose.joints_m[TRUNK])
         area_m2 = cloud.area_m2
         if area_m2 >= TELLING_AREA_M2 and len(cloud) >= TELLING_PIXELS:
-            self.has_moved = self.has_moved or math.dist(self.centre_m, self.born_at_m) > MOVED_M
+            self.has_moved = self.has_moved or math.dist(self.centre_m, self.moves_from_m) > MOVED_M
             self._measure(cloud, pose)
             self.told_s, self.told_at_m = t, self.centre_m
             self.standing_m = min(max(self.standing_m, self.top_m), STANDING_TOP_M[1])
@@ -143,8 +146,7 @@ class Track:
     def _measure(self, cloud: Cloud, pose: BodyPose) -> None:
         self._sample = _sample(np.sort(cloud.points_m[:, 2]), pose.joints_m, pose.down_chance)
         self.top_m, _, self.middle_m = self._sample[SKELETON_VALUES : SKELETON_VALUES + 3].tolist()
-        self.last_top_m: float = self.top_m
-        """Lower than `top_m` if the scraps that came straight after were."""
+        self.last_top_m = self.top_m
 
     def _record(self, t: float, area_m2: float) -> None:
         """The last telling sample, with how much shows now."""

@@ -1,0 +1,62 @@
+"""Keeping a person apart from a pet or a heap that they touch, or nearly do."""
+
+import math
+from collections.abc import Collection
+
+import numpy as np
+
+from edge.depth.company import UPRIGHT_M
+from edge.depth.foreground import Cloud
+from edge.depth.personhood import PERSON_TOP_M, RAISED_TOP_M
+from edge.depth.tracks import Track
+from edge.kernels import Array
+from edge.people import Posture
+
+# A thing of this age keeps its cluster until that is so many times as large, or so much higher.
+KEEPS_AFTER_S, GROWTH, GROWN_M = 0.3, 1.4, 0.25
+JOSTLED_WITHIN_M = 1.2
+# Someone who newly shows this near to where and when a track last stood is that track's person,
+PARTED_WITHIN_M, PARTED_WITHIN_S = 0.9, 2.0
+# if within this long the track has been empty for a moment, or has held something low and doubtful.
+WALK_ON_WITHIN_S, GONE_S, DOUBTFUL_BELOW = 4.0, 0.25, 0.8
+
+
+def kept_by_things_m2(t: float, tracks: list[Track], cloud: Cloud, labels: Array, areas_m2: Array) -> Array:
+    """Of each cluster: one that a thing had, and that has not grown, is no part of whoever passes near."""
+    kept_m2 = np.zeros_like(areas_m2)
+    for thing in tracks:
+        if thing.is_person or not thing.personhood.looks_like_a_thing or t - thing.born_s < KEEPS_AFTER_S:
+            continue
+        if len(theirs := labels[np.isin(cloud.pixels, thing.cloud.pixels, kind="table")]):
+            label = np.bincount(theirs).argmax()
+            is_as_low = cloud.points_m[labels == label, 2].max() < thing.top_m + GROWN_M
+            kept_m2[label] = areas_m2[label] * (is_as_low and areas_m2[label] < GROWTH * thing.cloud.area_m2)
+    return kept_m2
+
+
+def discount_jostling(t: float, tracks: list[Track]) -> None:
+    """The middle of a low shape shifts as someone's legs hide it or touch it. It has not moved by that."""
+    walkers = [track for track in tracks if track.is_person and track.was_up_s == t]
+    for shape in tracks:
+        if shape.is_person or shape.top_m >= RAISED_TOP_M:
+            continue
+        if any(math.dist(shape.centre_m[:2], each.centre_m[:2]) < JOSTLED_WITHIN_M for each in walkers):
+            shape.has_moved, shape.moves_from_m = False, shape.centre_m
+
+
+def walk_on(t: float, tracks: list[Track], down: Collection[int]) -> None:
+    """A track can stay with a dog or a coat, while its person is parted from it and taken for a newcomer."""
+    for left in tracks:
+        if not (left.is_person or left.person in down) or t - left.was_up_s > WALK_ON_WITHIN_S:
+            continue
+        is_gone = t - left.seen_s > GONE_S and left.posture is not Posture.DOWN
+        if not (is_gone or (left.top_m < UPRIGHT_M and left.person_chance < DOUBTFUL_BELOW)):
+            continue
+        for walker in tracks:
+            is_new = abs(walker.born_s - left.was_up_s) < PARTED_WITHIN_S and walker.person not in down
+            is_there = math.dist(walker.born_at_m[:2], left.was_up_at_m[:2]) < PARTED_WITHIN_M
+            is_up = walker.is_person and walker.was_up_s == t and walker.top_m > PERSON_TOP_M
+            if walker is not left and is_new and is_there and is_up:
+                walker.person = left.person
+                tracks.remove(left)
+                return
