@@ -29,7 +29,7 @@ class Roll:
 
     def see(self, t: float, sighting: Sighting) -> None:
         if sighting.posture is Posture.NOBODY:
-            if (mistaken := self.casualties.get(sighting.person)) and mistaken.alarm_due_s is None:
+            if (mistaken := self.casualties.get(sighting.person)) and not mistaken.is_checked:
                 del self.casualties[sighting.person]
             return
         is_down = sighting.fall is not None or sighting.posture is Posture.DOWN

@@ -9,6 +9,8 @@ from edge.depth.tracks import Track
 from edge.kernels import Array
 
 GONE_AFTER_S, LINGERS_S = 1.0, 1.5
+# A fold of a curtain can look like someone, and sink, but not for this long.
+FOLLOWED_S = 1.0
 # They were on their way down: their top had dropped this far when it was last measured.
 SUNK_M = 0.25
 # From standing to gone this quickly is no way to lie down on a sofa that has its back to the camera.
@@ -22,7 +24,9 @@ ASIDE_M = 0.45
 
 
 def has_sunk_from_view(track: Track, stage: DepthStage, knows_rest_zones: bool) -> bool:
-    if not track.has_moved or stage.seen_s - track.seen_s < GONE_AFTER_S:
+    if not track.personhood.is_proven or track.told_s - track.born_s < FOLLOWED_S:
+        return False
+    if stage.seen_s - track.seen_s < GONE_AFTER_S:
         return False
     if track.last_top_m > track.standing_m - SUNK_M:
         return False

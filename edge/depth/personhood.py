@@ -8,7 +8,7 @@ EVIDENCE_RANGE_S = (-0.2, 2.0)
 FADE_PER_S = 0.1
 # A heap looks like a body in one frame or another, so a shape that has only ever lain is judged at length.
 HEAP_PERSON_AFTER_S, HEAP_LEAST_EVIDENCE_S, RAISED_TOP_M = 0.8, -2.0, 0.8
-# What has moved about as a thing for this long is a pet or a machine, until it stands as tall as a person.
+# What has looked like a thing for this long is a pet or a machine, until it stands as tall as a person.
 KNOWN_THING_S, PERSON_TOP_M = 1.0, 1.1
 # The chance that counts neither way. What has never moved may be furniture, and must look more like a person.
 EVEN_CHANCE_MOVED, EVEN_CHANCE_UNMOVED = 0.4, 0.85
@@ -33,6 +33,9 @@ class Personhood:
         """They are known to be someone who is down."""
         self.is_person, self.is_proven, self._low_s = True, True, WENT_DOWN_S
 
+    def start_afresh(self) -> None:
+        self.is_person, self.is_proven, self._evidence_s, self._thing_s = False, False, 0.0, KNOWN_THING_S
+
     @property
     def looks_like_a_thing(self) -> bool:
         return self._chance < PLAINLY_THING_BELOW
@@ -51,7 +54,7 @@ class Personhood:
         self._low_s = is_low * (self._low_s + elapsed_s * (chance > 0.5))
         if top_m > PERSON_TOP_M:
             self._thing_s = 0.0
-        elif has_moved and not self.is_person:
+        elif not self.is_person:
             self._thing_s += elapsed_s * (chance < 0.5)
         self._was_raised |= top_m > RAISED_TOP_M
         self._was_alone |= self.lies_alone

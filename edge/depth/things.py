@@ -8,13 +8,13 @@ import numpy as np
 from edge.depth.company import UPRIGHT_M
 from edge.depth.foreground import Cloud
 from edge.depth.personhood import PERSON_TOP_M, RAISED_TOP_M
-from edge.depth.tracks import Track
+from edge.depth.tracks import TELLING_AREA_M2, Track
 from edge.kernels import Array
 from edge.people import Posture
 
 # A thing of this age keeps its cluster until that is so many times as large, or so much higher.
 KEEPS_AFTER_S, GROWTH, GROWN_M = 0.3, 1.4, 0.25
-JOSTLED_WITHIN_M = 1.2
+JOSTLED_WITHIN_M, RAISED_AREA_M2 = 1.2, 0.03
 # Someone who newly shows this near to where and when a track last stood is that track's person,
 PARTED_WITHIN_M, PARTED_WITHIN_S = 0.9, 2.0
 # if within this long the track has been empty for a moment, or has held something low and doubtful.
@@ -32,6 +32,16 @@ def kept_by_things_m2(t: float, tracks: list[Track], cloud: Cloud, labels: Array
             is_as_low = cloud.points_m[labels == label, 2].max() < thing.top_m + GROWN_M
             kept_m2[label] = areas_m2[label] * (is_as_low and areas_m2[label] < GROWTH * thing.cloud.area_m2)
     return kept_m2
+
+
+def heaps_beside(track: Track, own: Cloud, labels: Array) -> list[int]:
+    """The low clusters among the points of someone upright, who stands in another."""
+    if track.posture is not Posture.UP or not len(own) or labels.min() == labels.max():
+        return []
+    heights_m = own.points_m[:, 2]
+    large = np.flatnonzero(np.bincount(labels, own.areas_m2) >= TELLING_AREA_M2).tolist()
+    low = [label for label in large if heights_m[labels == label].max() < RAISED_TOP_M]
+    return low if own.areas_m2[heights_m > RAISED_TOP_M].sum() > RAISED_AREA_M2 else []
 
 
 def discount_jostling(t: float, tracks: list[Track]) -> None:

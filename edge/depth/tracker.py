@@ -11,7 +11,7 @@ from edge.depth.company import find_company, give_back
 from edge.depth.foreground import Cloud, cluster, solid_areas_m2
 from edge.depth.grid import Viewpoint
 from edge.depth.pose import PoseEstimator
-from edge.depth.things import discount_jostling, kept_by_things_m2, walk_on
+from edge.depth.things import discount_jostling, heaps_beside, kept_by_things_m2, walk_on
 from edge.depth.tracks import Track
 from edge.kernels import Array
 from edge.people import Posture
@@ -55,6 +55,8 @@ class Tracker:
         # People in view choose first, so that a visitor who walks past is not taken for someone lost there.
         ranks: tuple[list[Track], ...] = ([], [], [])
         for track in self.tracks:
+            if track.is_lasting_heap and track.person not in down:  # its alarm was ended by someone present
+                track.personhood.start_afresh()
             lost = int(t - track.seen_s > elapsed_s + FORGET_THING_S)
             vies = track.personhood.may_be_someone and t - track.told_s < VIES_FOR_S
             is_someone = track.is_person or track.person in down or vies
@@ -71,6 +73,10 @@ class Tracker:
             owners = claim(skeletons, reaches_m, cloud.points_m, cloud.areas_m2, labels, free_m2)
             for index, track in enumerate(rivals):
                 own = cloud[owners == index]
+                for label in heaps_beside(track, own, labels[owners == index]) if count > 1 else ():
+                    if (owners[labels == label] == index).all():
+                        owners[labels == label], free_m2[label] = -1, cloud.areas_m2[labels == label].sum()
+                        own = cloud[owners == index]
                 pose = (
                     self._estimator.estimate(own, depth_m, view)
                     if own.area_m2 >= KEEP_TRACK_AREA_M2

@@ -28,7 +28,7 @@ SUDDEN_DROPS = ((0.4, 0.5), (0.7, 0.97))
 AWAY_S, DROPS_WHILE_AWAY = 1.0, ((0.4, 0.97),)
 MOVED_M = 0.3
 # The legs of someone who falls into view may look like a thing, but the fall is over by then.
-KNOWN_AFTER_S = 1.0
+KNOWN_AFTER_S, LASTING_S = 1.0, 15.0
 # A thing that has stayed within this distance for this long has been put down, or has lain down.
 AT_REST_M, AT_REST_S = 0.1, 1.0
 POSTURE_SMOOTHING_S = 0.25
@@ -92,6 +92,11 @@ class Track:
     def is_known_thing(self) -> bool:
         is_known = self.told_s - self.born_s >= KNOWN_AFTER_S
         return is_known and self.personhood.looks_like_a_thing and not self.is_person
+
+    @property
+    def is_lasting_heap(self) -> bool:
+        """It counts as a person only for having been one."""
+        return self.is_person and self.personhood.looks_like_a_thing and self._down_for_s > LASTING_S
 
     @property
     def is_thing_at_rest(self) -> bool:

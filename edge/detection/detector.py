@@ -1,6 +1,6 @@
 """The detector: frames in; who is up, who is down and who has just fallen out."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from edge.calibration import RESTS, Calibration, ZoneKind
@@ -20,7 +20,7 @@ from edge.timeline import MAX_GAP_S
 
 # Clothes that match the floor mislead fusion, so a skeleton that scores this much outvotes it.
 SURE_BY = 1.2
-# Nobody who lies in the open fades into the floor, so a figure that has for this long was light or shadow.
+# Nobody who lies in the open fades into the floor, so a shape that has for this long was light or cloth.
 FADED_AFTER_S = 5.0
 STANDING_ABOVE_M = 1.35
 
@@ -58,10 +58,15 @@ class Detector:
             # A scrap is no sighting, or a flickering pixel could keep a resolved alarm coming back for ever.
             if track.told_s == t or fall or is_hidden:
                 sightings.append(Sighting(track.person, self._posture(track), fall))
-        for track in observer.depth.tracks if down and observer.depth else ():
-            if track.person in down and track.personhood.is_disproved:
-                sightings.append(Sighting(track.person, Posture.NOBODY))
-        return sightings
+        return sightings + [Sighting(person, Posture.NOBODY) for person in self._mistaken_tracks(down)]
+
+    def _mistaken_tracks(self, down: Collection[int]) -> Iterator[int]:
+        depth = self.observer.depth
+        assert depth
+        for track in (each for each in depth.tracks if each.person in down):
+            has_faded = not track.personhood.is_proven and depth.seen_s - track.told_s > FADED_AFTER_S
+            if has_faded or track.personhood.is_disproved:
+                yield track.person
 
     def _see_colour(self, frame: ColourFrame, down: Collection[int]) -> list[Sighting]:
         observer, sightings = self.observer, []
@@ -133,7 +138,10 @@ class Detector:
         return has_sunk and not any(zone.contains(track.told_at_m) for zone in ways_out)
 
     def _posture(self, track: Track) -> Posture:
-        return Posture.UP if track.posture is Posture.UP or self._is_resting(track) else track.posture
+        if track.posture is Posture.UP or self._is_resting(track):
+            return Posture.UP
+        # As if out of sight: it stays down, until someone has come and ended the alarm.
+        return Posture.UNSURE if track.is_lasting_heap else track.posture
 
     def _cannot_have_fallen(self, track: Track) -> bool:
         """A skeleton can drop onto a heap at someone's feet while they go on standing."""
