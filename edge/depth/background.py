@@ -82,7 +82,8 @@ class DepthBackground:
 
     def _settle(self, doubt: _Doubt, depth_m: Array, people: Array) -> bool:
         revealed, on_person = doubt.revealed(self.depth_m), people.flat[doubt.pixels]
-        if revealed.mean() < MOVED_AWAY_SHARE:
+        # The room shows past the edge of thin limbs now and then, so it must still do so in this frame.
+        if (revealed & doubt.revealed(depth_m)).mean() < MOVED_AWAY_SHARE:
             return self.age_s - doubt.since_s > BENEFIT_OF_DOUBT_S and not on_person.any()
         # Someone who backs away from the camera still hides the room, from further off.
         self.depth_m.flat[doubt.pixels[on_person & ~revealed & doubt.revealed(depth_m)]] = 0
