@@ -65,6 +65,10 @@ class DepthBackground:
             if rest.any()
         ]
 
+    def is_seen_through(self, pixels: Array, depth_m: Array) -> Array:
+        known_m = self.depth_m.flat[pixels]
+        return (known_m > 0) & (depth_m.flat[pixels] > known_m + REVEALED_M)
+
     @property
     def trusted_m(self) -> Array:
         """The background, with 0 wherever it may be a person."""

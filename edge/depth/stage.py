@@ -93,8 +93,10 @@ class DepthStage:
                 if track.seen_s == t and track.is_thing_at_rest and track.person not in down:
                     background.absorb(pixels, depth_m)
                     self._things.append((track.centre_m, pixels, depth_m.flat[pixels]))
-                elif track.is_person or track.person in down or is_on_trial:
+                elif track.is_person or track.person in down:
                     people.ravel()[pixels] = True
+                elif is_on_trial:  # it may be the wall, showing where someone sat at the start
+                    people.ravel()[pixels] = ~background.is_seen_through(pixels, depth_m)
         if elapsed_s:
             background.learn(depth_m, people, elapsed_s)
 
