@@ -70,3 +70,13 @@ def test_a_fall_beside_someone_who_stands_by_alarms(calibrated):
         "alarm",
     ]
     assert sorted(track.posture for track in loop.detector.observer.people) == ["down", "up"]
+
+
+def test_a_doubted_shape_is_not_given_up_for_the_room_showing_past_its_edge_here_and_there():
+    seen, pixels = np.full((1, 10), 2, np.float32), np.arange(10)
+    background = DepthBackground(seen)
+    background.doubt(pixels)
+    for pixel in np.repeat(range(6), 3):
+        is_past = pixels[None] == pixel
+        background.learn(seen + 2 * is_past.astype(np.float32), ~is_past, 0.1)
+    assert background.trusted_m.tolist() == [[4] * 6 + [0] * 4]

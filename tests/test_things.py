@@ -8,9 +8,11 @@ import pytest
 from edge.alarm.timing import Timing
 from edge.cameras import Use
 from edge.depth.personhood import Personhood
-from edge.depth.pose import BodyPose
+from edge.depth.pose import BodyPose, PoseEstimator
 from edge.detection.classifier import Classifier
+from edge.events import Action, Command
 from edge.geometry import Floor
+from edge.people import Posture, Sighting
 from simulator import furniture, props
 from simulator.body import Part
 from simulator.extras import Extras
@@ -81,3 +83,17 @@ def test_colour_finds_someone_whom_depth_would_see_standing_and_does_not(monkeyp
     take = replace(take, scene=replace(take.scene, pieces=pieces, floor=floor))
     assert names(watch(take, timing=BRISK)) == story
     assert watch(take, Use.DEPTH, timing=BRISK) == watch(take, Use.COLOUR, timing=BRISK) == []
+
+
+def test_a_track_left_on_a_heap_alarms_until_someone_has_come_and_resolved_it(monkeypatch):
+    take, estimate = shoot("trip-walking", stay_s=70, fps=5), PoseEstimator.estimate
+    loop = new_loop(take, Use.DEPTH, timing=Timing(checking_s=6, down_too_long_s=8, alarm_returns_s=10))
+    frames = list(take.frames(Use.DEPTH))
+    assert "alarm" in names(events_of(loop, frames[:100]))
+    monkeypatch.setattr(PoseEstimator, "estimate", lambda *args: replace(estimate(*args), person_chance=0.0))
+    events_of(loop, frames[100:150])
+    loop.step(loop.now_s, commands=[Command(Action.RESOLVE)])
+    assert names(events_of(loop, frames[150:220])) == ["alarm"]
+    loop.alarm.step(loop.now_s, [Sighting(99, Posture.UP)], [Command(Action.RESOLVE)])
+    assert events_of(loop, frames[220:]) == []
+    assert not loop.detector.observer.people

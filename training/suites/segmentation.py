@@ -13,7 +13,7 @@ from edge.colour.stage import ColourStage
 from edge.errors import FallwatchError
 from edge.kernels import Array
 from edge.progress import progress
-from edge.recordings.pictures import decode
+from edge.recordings.pictures import read_picture
 from edge.sensors.colour_feed import MAX_FPS
 
 FOREGROUND, BACKGROUND_UP_TO = 255, 50
@@ -74,6 +74,6 @@ def _numbered(scene: Path, name: str) -> dict[int, Path]:
 
 
 def _read(path: Path, flags: int) -> Array:
-    if (picture := decode(path, path.read_bytes(), flags)) is None:
+    if (picture := read_picture(path, flags)) is None:
         raise FallwatchError(f"{path}: not a whole picture; fetch it again.")
     return picture
