@@ -7,8 +7,11 @@ import pytest
 
 from edge.alarm.timing import Timing
 from edge.cameras import Use
+from edge.depth.foreground import Cloud
 from edge.depth.personhood import Personhood
 from edge.depth.pose import BodyPose, PoseEstimator
+from edge.depth.things import discount_billowing, leave_heaps
+from edge.depth.tracks import Track
 from edge.detection.classifier import Classifier
 from edge.events import Action, Command
 from edge.geometry import Floor
@@ -31,6 +34,43 @@ def judged(*spells, lies_alone=False):
         for chance in np.resize(chances, round(seconds * 10)).tolist():
             personhood.weigh(chance, has_moved=has_moved, elapsed_s=0.1, **posture)
     return personhood
+
+
+def block(x_m, top_m, width_m=0.3):
+    """Points that fill an upright box, 3 m from the camera."""
+    sides = (np.arange(0, width_m, 0.05) + x_m, np.arange(3, 3.2, 0.05), np.arange(0.1, top_m, 0.05))
+    return np.stack(np.meshgrid(*sides), -1).reshape(-1, 3)
+
+
+def cloud_of(*blocks):
+    points_m = np.concatenate(blocks).astype(np.float32)
+    return Cloud(np.arange(len(points_m)), points_m, np.full(len(points_m), 0.002))
+
+
+def followed(clouds, room=None):
+    """A track that looks like someone upright in each cloud, at 10 frames a second."""
+    upright = BodyPose(np.zeros((20, 3)), 1, 0)
+    track = Track(1, 0, clouds[0], upright)
+    for t, cloud in enumerate(clouds[1:], 1):
+        track.see(t / 10, cloud, upright, 0.1)
+        if room and track.moved_s == t / 10:
+            discount_billowing(track, room)
+    return track
+
+
+@pytest.mark.parametrize(("lands_at_m", "is_left"), [(1.3, True), (0.4, False)])
+def test_a_track_is_let_go_on_a_heap_that_lay_there_while_they_stood(lands_at_m, is_left):
+    walk = [cloud_of(block(x_m, 1.7)) for x_m in np.arange(0, 1, 0.1)]
+    track = followed([*walk, cloud_of(block(1, 1.7), block(1.3, 0.4, 0.6))])
+    track.see(1.5, cloud_of(block(lands_at_m, 0.4, 0.6)), BodyPose(np.zeros((20, 3)), 0, 1), 0.1)
+    leave_heaps(1.5, [track])
+    assert track.personhood.is_disproved == is_left != track.is_person
+
+
+@pytest.mark.parametrize(("top_m", "is_proven"), [(2.2, False), (0.9, True)])
+def test_moving_to_and_fro_against_something_tall_proves_nobody(top_m, is_proven):
+    swings = [cloud_of(block(x_m, 1.7)) for x_m in 0.4 + 0.4 * np.sin(np.arange(40) / 3)]
+    assert followed(swings, cloud_of(block(0, top_m, 1.2))).personhood.is_proven == is_proven
 
 
 def test_a_heap_that_looks_like_a_body_now_and_then_is_none():

@@ -36,6 +36,10 @@ class Personhood:
     def start_afresh(self) -> None:
         self.is_person, self.is_proven, self._evidence_s, self._thing_s = False, False, 0.0, KNOWN_THING_S
 
+    def disprove(self) -> None:
+        self.start_afresh()
+        self._evidence_s = HEAP_LEAST_EVIDENCE_S
+
     @property
     def looks_like_a_thing(self) -> bool:
         return self._chance < PLAINLY_THING_BELOW

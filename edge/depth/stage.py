@@ -9,9 +9,10 @@ import numpy as np
 
 from edge.depth.background import DepthBackground, tolerance_m
 from edge.depth.floor import find_floor
-from edge.depth.foreground import cluster, find_foreground
+from edge.depth.foreground import Cloud, cluster, find_foreground
 from edge.depth.grid import NEAREST_M, Grid, Viewpoint
 from edge.depth.pose import PoseEstimator
+from edge.depth.things import discount_billowing
 from edge.depth.tracker import Tracker
 from edge.depth.tracks import Track
 from edge.geometry import Floor, Lens
@@ -89,6 +90,8 @@ class DepthStage:
             cloud = find_foreground(depth_m, background.trusted_m, self.view)
             self._tracker.follow(t, elapsed_s, cloud, depth_m, self.view, down)
             for track in self.tracks:
+                if track.moved_s == t:
+                    discount_billowing(track, _all_of(background.trusted_m, self.view))
                 pixels, is_on_trial = track.cloud.pixels, track.told_s == t < track.born_s + ON_TRIAL_S
                 if track.seen_s == t and track.is_thing_at_rest and track.person not in down:
                     background.absorb(pixels, depth_m)
@@ -132,13 +135,17 @@ class DepthStage:
 
     def _survey(self, background: DepthBackground, view: Viewpoint) -> None:
         self._surveyed = True
-        everything = find_foreground(self.depth_m, np.zeros_like(self.depth_m), view)
+        everything = _all_of(self.depth_m, view)
         labels, count = cluster(everything)
         areas_m2 = np.bincount(labels, everything.areas_m2, count)
         for label in np.flatnonzero((areas_m2 > SURVEY_AREA_M2[0]) & (areas_m2 < SURVEY_AREA_M2[1])):
             body = everything[labels == label]
             if self._estimator.estimate(body, self.depth_m, view).person_chance > SURVEY_CHANCE:
                 background.doubt(body.pixels)
+
+
+def _all_of(depth_m: Array, view: Viewpoint) -> Cloud:
+    return find_foreground(depth_m, np.zeros_like(depth_m), view)
 
 
 def _has_crept(known: Floor, found: Floor) -> bool:

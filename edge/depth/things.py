@@ -1,13 +1,14 @@
-"""Keeping a person apart from a pet or a heap that they touch, or nearly do."""
+"""Keeping pets, heaps and curtains from passing for a person."""
 
 import math
 from collections.abc import Collection
 
 import numpy as np
 
+from edge.depth.claims import nearest_joint_m
 from edge.depth.company import UPRIGHT_M
 from edge.depth.foreground import Cloud
-from edge.depth.personhood import PERSON_TOP_M, RAISED_TOP_M
+from edge.depth.personhood import PERSON_TOP_M, PLAINLY_THING_BELOW, RAISED_TOP_M
 from edge.depth.tracks import TELLING_AREA_M2, Track
 from edge.kernels import Array
 from edge.people import Posture
@@ -19,6 +20,11 @@ JOSTLED_WITHIN_M, RAISED_AREA_M2 = 1.2, 0.03
 PARTED_WITHIN_M, PARTED_WITHIN_S = 0.9, 2.0
 # if within this long the track has been empty for a moment, or has held something low and doubtful.
 WALK_ON_WITHIN_S, GONE_S, DOUBTFUL_BELOW = 4.0, 0.25, 0.8
+# A shape is in the place of another if this share of its points are near that one's.
+IN_PLACE_SHARE = 0.8
+UNSTIRRED_M, LEFT_WITHIN_S = 0.08, 4.0
+# A curtain billows this far, on the plan, from where it hangs.
+BILLOWS_M = 0.35
 
 
 def kept_by_things_m2(t: float, tracks: list[Track], cloud: Cloud, labels: Array, areas_m2: Array) -> Array:
@@ -51,7 +57,29 @@ def discount_jostling(t: float, tracks: list[Track]) -> None:
         if shape.is_person or shape.top_m >= RAISED_TOP_M:
             continue
         if any(math.dist(shape.centre_m[:2], each.centre_m[:2]) < JOSTLED_WITHIN_M for each in walkers):
-            shape.has_moved, shape.moves_from_m = False, shape.centre_m
+            shape.discount_moving()
+
+
+def discount_billowing(track: Track, room: Cloud) -> None:
+    """What seems to move but stays all up against something tall may be a curtain's folds, swinging out."""
+    on_plan = np.array([1, 1, 0], np.float32)
+    tall_m = room.points_m[room.points_m[:, 2] > UPRIGHT_M]
+    if _is_in_place(track.cloud.points_m * on_plan, tall_m * on_plan, BILLOWS_M):
+        track.discount_moving()
+        track.personhood.is_proven = False
+
+
+def leave_heaps(t: float, tracks: list[Track]) -> None:
+    """What lay just there while they still stood is not where they fell: they have left it behind."""
+    for track in tracks:
+        is_heap = track.top_m < RAISED_TOP_M and track.person_chance < PLAINLY_THING_BELOW
+        is_lately_up = track.is_person and track.told_s == t < track.stood_s + LEFT_WITHIN_S
+        if (
+            is_heap
+            and is_lately_up
+            and _is_in_place(track.cloud.points_m, track.stood_as.points_m, UNSTIRRED_M)
+        ):
+            track.personhood.disprove()
 
 
 def walk_on(t: float, tracks: list[Track], down: Collection[int]) -> None:
@@ -70,3 +98,7 @@ def walk_on(t: float, tracks: list[Track], down: Collection[int]) -> None:
                 walker.person = left.person
                 tracks.remove(left)
                 return
+
+
+def _is_in_place(points_m: Array, others_m: Array, within_m: float) -> bool:
+    return bool(np.mean(nearest_joint_m(points_m, others_m[None]) < within_m) > IN_PLACE_SHARE)

@@ -11,7 +11,7 @@ from edge.depth.company import find_company, give_back
 from edge.depth.foreground import Cloud, cluster, solid_areas_m2
 from edge.depth.grid import Viewpoint
 from edge.depth.pose import PoseEstimator
-from edge.depth.things import discount_jostling, heaps_beside, kept_by_things_m2, walk_on
+from edge.depth.things import discount_jostling, heaps_beside, kept_by_things_m2, leave_heaps, walk_on
 from edge.depth.tracks import Track
 from edge.kernels import Array
 from edge.people import Posture
@@ -94,6 +94,7 @@ class Tracker:
         give_back(t, self.tracks, down)
         if is_alone:
             walk_on(t, self.tracks, down)
+            leave_heaps(t, self.tracks)
         self._drop_doubles(t, down)
         self.tracks = [
             track

@@ -55,11 +55,11 @@ class Track:
         self.person, self.born_s = person, t
         self.timeline = Timeline()
         self.personhood = Personhood(pose)
-        self.has_moved = False
-        self.born_at_m = self.moves_from_m = _middle(cloud.points_m)
+        self.moved_s = math.inf
+        self.born_at_m = self._moves_from_m = _middle(cloud.points_m)
         self.told_s, self.told_at_m = t, self.born_at_m
         """When and where it last showed as more than a scrap."""
-        self.stood_s, self.standing_m = -math.inf, STANDING_TOP_M[0]
+        self.stood_s, self.stood_as, self.standing_m = -math.inf, cloud, STANDING_TOP_M[0]
         self.lay_s, self.lay_at_m = -math.inf, self.born_at_m
         self.was_up_s, self.was_up_at_m = -math.inf, self.born_at_m
         self._rests_since_s, self._rests_at_m = t, self.born_at_m
@@ -80,13 +80,17 @@ class Track:
             Cloud(np.zeros(JOINTS, np.int64), joints_m.astype(np.float32), np.zeros(JOINTS)),
             BodyPose(joints_m.astype(float), 1.0, 1.0),
         )
-        track.has_moved, track.posture = True, Posture.DOWN
+        track.moved_s, track.posture = t, Posture.DOWN
         track.personhood.vouch()
         return track
 
     @property
     def is_person(self) -> bool:
         return self.personhood.is_person
+
+    @property
+    def has_moved(self) -> bool:
+        return self.moved_s < math.inf
 
     @property
     def is_known_thing(self) -> bool:
@@ -108,11 +112,13 @@ class Track:
         self.centre_m, self.trunk_m = _middle(cloud.points_m), _middle(pose.joints_m[TRUNK])
         area_m2 = cloud.area_m2
         if area_m2 >= TELLING_AREA_M2 and len(cloud) >= TELLING_PIXELS:
-            self.has_moved = self.has_moved or math.dist(self.centre_m, self.moves_from_m) > MOVED_M
+            if not self.has_moved and math.dist(self.centre_m, self._moves_from_m) > MOVED_M:
+                self.moved_s = t
             self._measure(cloud, pose)
             self.told_s, self.told_at_m = t, self.centre_m
             self.standing_m = min(max(self.standing_m, self.top_m), STANDING_TOP_M[1])
-            self.stood_s = t if self.top_m > STANDING_SHARE * self.standing_m else self.stood_s
+            if self.top_m > STANDING_SHARE * self.standing_m:
+                self.stood_s, self.stood_as = t, cloud
             self._judge_posture(t, pose.down_chance, elapsed_s)
             if self.posture is Posture.DOWN and self.top_m < LOW_TOP_M:
                 self.lay_s, self.lay_at_m = t, self.centre_m
@@ -140,6 +146,10 @@ class Track:
             and np.mean(cloud.points_m[:, 2] < self.top_m - drop_m) > HEIGHT_QUANTILES[0]
             for drop_m, chance in (DROPS_WHILE_AWAY if t - self.told_s > AWAY_S else SUDDEN_DROPS)
         )
+
+    def discount_moving(self) -> None:
+        """Its middle has shifted, but it has gone nowhere."""
+        self.moved_s, self._moves_from_m = math.inf, self.centre_m
 
     def joints_at(self, t: float) -> Array:
         return self.timeline.at(t)[:SKELETON_VALUES].reshape(JOINTS, 3)
