@@ -1,7 +1,5 @@
 """The depth stage as a whole. It needs no calibration, and no empty room to start in."""
 
-import math
-from collections import deque
 from collections.abc import Collection, Iterator
 
 import cv2
@@ -12,6 +10,7 @@ from edge.depth.floor import find_floor
 from edge.depth.foreground import Cloud, cluster, find_foreground
 from edge.depth.grid import NEAREST_M, Grid, Viewpoint
 from edge.depth.pose import PoseEstimator
+from edge.depth.resting import RestingThings
 from edge.depth.things import discount_billowing
 from edge.depth.tracker import Tracker
 from edge.depth.tracks import Track
@@ -34,7 +33,6 @@ SURVEY_AREA_M2 = (0.12, 1.6)
 SURVEY_CHANCE = 0.4
 # A new shape is kept whole this long. Before a dark floor it would fade before it had been judged.
 ON_TRIAL_S = 5.0
-THINGS_KEPT, THING_REACH_M = 32, 0.5
 
 
 class DepthStage:
@@ -51,8 +49,7 @@ class DepthStage:
             (CREEP_EVERY_S, 0.0) if floor else (0.0, REFIT_AT_S[-1] + RETRY_S)
         )
         self._surveyed = False
-        self._things: deque[tuple[Array, Array, Array]] = deque(maxlen=THINGS_KEPT)
-        """Each one's middle, and its pixels with their depths."""
+        self._things = RestingThings()
         self.seen_s = -np.inf
 
     @property
@@ -94,11 +91,12 @@ class DepthStage:
                     discount_billowing(track, _all_of(background.trusted_m, self.view))
                 pixels, is_on_trial = track.cloud.pixels, track.told_s == t < track.born_s + ON_TRIAL_S
                 if track.seen_s == t and track.is_thing_at_rest and track.person not in down:
-                    background.absorb(pixels, depth_m)
-                    self._things.append((track.centre_m, pixels, depth_m.flat[pixels]))
+                    self._things.absorb(track, depth_m, background)
                 elif track.is_person or track.person in down:
                     people.ravel()[pixels] = True
-                elif is_on_trial:  # it may be the wall, showing where someone sat at the start
+                elif is_on_trial:
+                    self._things.wake_near(track.centre_m, background)
+                    # It may be the wall, showing where someone sat at the start.
                     people.ravel()[pixels] = ~background.is_seen_through(pixels, depth_m)
         if elapsed_s:
             background.learn(depth_m, people, elapsed_s)
@@ -116,11 +114,7 @@ class DepthStage:
 
     def knows_thing_at(self, spot_m: Array) -> bool:
         """Whether something that was seen to be no person came to rest there, and has not gone."""
-        return any(
-            math.dist(middle_m[:2], spot_m[:2]) < THING_REACH_M
-            and np.mean(np.abs(self.depth_m.flat[pixels] - depths_m) < tolerance_m(depths_m)) > 0.5
-            for middle_m, pixels, depths_m in self._things
-        )
+        return self._things.is_at(spot_m, self.depth_m)
 
     def _fit_floor(self, background: DepthBackground) -> None:
         floor, age_s = find_floor(background.depth_m, self.grid.rays), background.age_s
