@@ -15,7 +15,7 @@ from edge.skeleton import Joint
 COMPANY_AREA_M2, APART_M, SEARCH_EVERY_S, UPRIGHT_M = 0.08, 0.35, 0.3, 1.0
 # A body that newly shows this near to where a casualty lay this lately is that casualty.
 SAME_SPOT_M, GIVE_BACK_WITHIN_S = 0.6, 5.0
-# Nobody who was down stands at full height this soon, so then a doubtful shape will do.
+# Nobody who has lain for a while stands at full height this soon, so then a doubtful shape will do.
 SPRANG_UP_S = 1.0
 
 
@@ -42,7 +42,7 @@ def give_back(t: float, tracks: list[Track], down: Collection[int]) -> None:
     """A casualty's track can slide onto a helper who bends over them. They have not got up, though."""
     for risen in tracks:
         if risen.person in down and risen.posture is Posture.UP and t - risen.lay_s < GIVE_BACK_WITHIN_S:
-            has_sprung = risen.personhood.is_proven and risen.stood_s == t < risen.lay_s + SPRANG_UP_S
+            has_sprung = risen.stood_s == t < risen.lay_settled_s + SPRANG_UP_S
             for left in tracks:
                 is_new = left is not risen and left.born_s > risen.lay_s - 1
                 is_there = math.dist(left.centre_m, risen.lay_at_m) < SAME_SPOT_M

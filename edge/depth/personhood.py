@@ -45,6 +45,11 @@ class Personhood:
         return self._chance < PLAINLY_THING_BELOW
 
     @property
+    def passes_for_a_thing(self) -> bool:
+        """It looks like one, or has done for long enough."""
+        return not self.is_person and (self.looks_like_a_thing or self._thing_s >= KNOWN_THING_S)
+
+    @property
     def may_be_someone(self) -> bool:
         return self._chance > LIKELY_ABOVE and not self.is_disproved
 

@@ -12,9 +12,11 @@ from edge.depth.personhood import PERSON_TOP_M, PLAINLY_THING_BELOW, RAISED_TOP_
 from edge.depth.tracks import TELLING_AREA_M2, Track
 from edge.kernels import Array
 from edge.people import Posture
+from edge.skeleton import JOINTS
+from edge.timeline import MAX_GAP_S
 
-# A thing of this age keeps its cluster until that is so many times as large, or so much higher.
-KEEPS_AFTER_S, GROWTH, GROWN_M = 0.3, 1.4, 0.25
+# A newer shape may be a piece of someone.
+KEEPS_AFTER_S = 0.3
 JOSTLED_WITHIN_M, RAISED_AREA_M2 = 1.2, 0.03
 # Someone who newly shows this near to where and when a track last stood is that track's person,
 PARTED_WITHIN_M, PARTED_WITHIN_S = 0.9, 2.0
@@ -27,17 +29,14 @@ UNSTIRRED_M, LEFT_WITHIN_S = 0.08, 4.0
 BILLOWS_M = 0.35
 
 
-def kept_by_things_m2(t: float, tracks: list[Track], cloud: Cloud, labels: Array, areas_m2: Array) -> Array:
-    """Of each cluster: one that a thing had, and that has not grown, is no part of whoever passes near."""
-    kept_m2 = np.zeros_like(areas_m2)
-    for thing in tracks:
-        if thing.is_person or not thing.personhood.looks_like_a_thing or t - thing.born_s < KEEPS_AFTER_S:
-            continue
-        if len(theirs := labels[np.isin(cloud.pixels, thing.cloud.pixels, kind="table")]):
-            label = np.bincount(theirs).argmax()
-            is_as_low = cloud.points_m[labels == label, 2].max() < thing.top_m + GROWN_M
-            kept_m2[label] = areas_m2[label] * (is_as_low and areas_m2[label] < GROWTH * thing.cloud.area_m2)
-    return kept_m2
+def outlines_m(t: float, tracks: list[Track]) -> dict[Track, Array]:
+    """Points spread over each thing, in place of a skeleton. By them it keeps its share of a cluster."""
+    return {
+        thing: thing.cloud.points_m[np.arange(JOINTS) * len(thing.cloud) // JOINTS]
+        for thing in tracks
+        if thing.personhood.passes_for_a_thing and t - thing.told_s < MAX_GAP_S
+        if t - thing.born_s > KEEPS_AFTER_S
+    }
 
 
 def heaps_beside(track: Track, own: Cloud, labels: Array) -> list[int]:

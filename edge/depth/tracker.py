@@ -11,7 +11,7 @@ from edge.depth.company import find_company, give_back
 from edge.depth.foreground import Cloud, cluster, solid_areas_m2
 from edge.depth.grid import Viewpoint
 from edge.depth.pose import PoseEstimator
-from edge.depth.things import discount_jostling, heaps_beside, kept_by_things_m2, leave_heaps, walk_on
+from edge.depth.things import discount_jostling, heaps_beside, leave_heaps, outlines_m, walk_on
 from edge.depth.tracks import Track
 from edge.kernels import Array
 from edge.people import Posture
@@ -50,9 +50,8 @@ class Tracker:
         is_alone = self._is_alone(t)
         labels, count = cluster(cloud)
         free_m2 = solid_areas_m2(cloud.pixels, cloud.areas_m2, labels, count, depth_m.shape[1])
-        kept_m2 = kept_by_things_m2(t, self.tracks, cloud, labels, free_m2)
-        free_m2 -= kept_m2
-        # People in view choose first, so that a visitor who walks past is not taken for someone lost there.
+        things_m = outlines_m(t, self.tracks)
+        # Those in view choose first, so that a visitor or a dog is not taken for someone lost there.
         ranks: tuple[list[Track], ...] = ([], [], [])
         for track in self.tracks:
             if track.is_lasting_heap and track.person not in down:  # its alarm was ended by someone present
@@ -60,13 +59,9 @@ class Tracker:
             lost = int(t - track.seen_s > elapsed_s + FORGET_THING_S)
             vies = track.personhood.may_be_someone and t - track.told_s < VIES_FOR_S
             is_someone = track.is_person or track.person in down or vies
-            ranks[lost if is_someone else 2].append(track)
-        for rivals in ranks:
-            if rivals is ranks[-1]:
-                free_m2 += kept_m2
-            if not rivals:
-                continue
-            skeletons = np.array([track.joints_m for track in rivals], np.float32)
+            ranks[lost if is_someone or track in things_m else 2].append(track)
+        for rivals in filter(None, ranks):
+            skeletons = np.array([things_m.get(track, track.joints_m) for track in rivals], np.float32)
             reaches_m = np.array(
                 [min(REACH_M + SPEED_M_S * (t - each.seen_s), MAX_REACH_M) for each in rivals]
             )

@@ -61,6 +61,7 @@ class Track:
         """When and where it last showed as more than a scrap."""
         self.stood_s, self.stood_as, self.standing_m = -math.inf, cloud, STANDING_TOP_M[0]
         self.lay_s, self.lay_at_m = -math.inf, self.born_at_m
+        self.lay_settled_s = -math.inf
         self.was_up_s, self.was_up_at_m = -math.inf, self.born_at_m
         self._rests_since_s, self._rests_at_m = t, self.born_at_m
         self.searched_s = t
@@ -122,6 +123,7 @@ class Track:
             self._judge_posture(t, pose.down_chance, elapsed_s)
             if self.posture is Posture.DOWN and self.top_m < LOW_TOP_M:
                 self.lay_s, self.lay_at_m = t, self.centre_m
+                self.lay_settled_s = t if self._down_for_s > SETTLED_S else self.lay_settled_s
             elif self.posture is not Posture.DOWN and (self.stood_s == t or pose.down_chance < UP_BELOW):
                 self.was_up_s, self.was_up_at_m = t, self.centre_m
             is_down = self.posture is Posture.DOWN
