@@ -7,7 +7,8 @@ import pytest
 
 from edge.alarm.timing import Timing
 from edge.cameras import Use
-from edge.depth.foreground import Cloud
+from edge.depth.company import give_back
+from edge.depth.foreground import Cloud, cluster
 from edge.depth.personhood import Personhood
 from edge.depth.pose import BodyPose, PoseEstimator
 from edge.depth.things import discount_billowing, leave_heaps
@@ -73,6 +74,20 @@ def test_moving_to_and_fro_against_something_tall_proves_nobody(top_m, is_proven
     assert followed(swings, cloud_of(block(0, top_m, 1.2))).personhood.is_proven == is_proven
 
 
+@pytest.mark.parametrize(("rises_in_s", "is_given_back"), [(0.1, True), (2, False)])
+def test_a_casualty_who_seems_to_spring_up_is_the_doubtful_shape_that_still_lies_there(
+    rises_in_s, is_given_back
+):
+    body, joints_m = cloud_of(block(0, 0.4, 1.5)), np.zeros((20, 3))
+    casualty = Track(1, 0, body, BodyPose(joints_m, 1, 1))
+    casualty.see(4, body, BodyPose(joints_m, 1, 1), 4)
+    t = 4 + rises_in_s
+    casualty.see(t, cloud_of(block(1.6, 1.7)), BodyPose(joints_m, 1, 0), 0.3)
+    shape = Track(2, t, body, BodyPose(joints_m, 0.5, 1))
+    give_back(t, [casualty, shape], down={1})
+    assert (shape.person == 1) == shape.is_person == is_given_back
+
+
 def test_a_heap_that_looks_like_a_body_now_and_then_is_none():
     assert not judged((60.5, [1, 1, 1, 1, 1, 0.3, 0.6, 0.8], False, LYING)).is_person
     assert judged((2, [0.99], False, LYING)).is_person
@@ -108,6 +123,34 @@ def test_a_dog_that_lies_down_joins_the_room_within_seconds_and_is_remembered_un
     assert all(track.cloud.area_m2 < 0.1 for track in depth.tracks) and depth.knows_thing_at(spot_m)
     events_of(loop, frames[45:])
     assert not depth.knows_thing_at(spot_m)
+
+
+def test_a_dog_that_shifts_in_its_bed_shows_whole_again():
+    take = shoot("gesture", 1, clip_starts_s=99)
+    dog, spot_m = props.Dog(1.3, 1, 1, 1, 0, 0).posed(1, 0), take.scene.rig_m[0, 3] * (1, 1, 0)
+
+    def pixels_after_shifting(comes_s):
+        def extras(t):
+            shifted = dog.placed(np.add(spot_m, (0.5 * (t + 99 > 4), 0, 0)), 0)
+            return Extras([(shifted, Part.TOP)] * (t + 99 > comes_s))
+
+        loop = new_loop(take, Use.DEPTH)
+        events_of(loop, replace(take, duration_s=4.8, extras=extras).frames(Use.DEPTH))
+        return sum(len(track.cloud) for track in loop.detector.observer.depth.tracks)
+
+    assert pixels_after_shifting(comes_s=1) > 0.9 * pixels_after_shifting(comes_s=4) > 0
+
+
+def test_a_dog_that_comes_up_against_someone_stays_a_thing_of_its_own():
+    take = shoot("gesture", 1, clip_starts_s=0.5)
+    dog, spot_m = props.Dog(1.1, 1, 1, 1, 0, 0), take.scene.rig_m[72, 3] * (1, 1, 0)
+    walking = lambda t: dog.posed(0, 9 * t).placed(np.add(spot_m, (0.7 * t - 2.6, -0.2, 0)), 0)  # noqa: E731
+    take = replace(take, duration_s=3.6, extras=lambda t: Extras([(walking(t), Part.TOP)] * (t > 0)))
+    loop = new_loop(take, Use.DEPTH)
+    events_of(loop, take.frames(Use.DEPTH))
+    tracks = [track for track in loop.detector.observer.depth.tracks if track.told_s > 3.45]
+    assert sorted(track.is_person for track in tracks) == [False, True]
+    assert cluster(cloud_of(*(track.cloud.points_m for track in tracks)))[1] == 1
 
 
 @pytest.mark.parametrize(("act", "story"), [("slip-walking", ["down", "checking", "alarm"]), ("gesture", [])])
