@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Callable, Iterable
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -26,6 +27,9 @@ SHIPPED = "fusion_b"
 METHODS = (SHIPPED, "fusion_a", "depth", "colour", "baseline")
 # Training's streams of chance have other numbers.
 STREAM = 8
+# Taking turns a frame at a time, the renderer and the methods would keep emptying each other's caches.
+FRAMES_A_TURN = 60
+SCORED = (Happening.CHECKING, Happening.ALARM)
 Step = Callable[[Frame, Iterable[Command]], list[Event]]
 
 
@@ -42,16 +46,17 @@ def stream(
     seen: dict[str, list[Event]] = {method: [] for method in running}
     commands = [Command(Action.FLOOR_TIME)] * episode.has_floor_time
     is_over_at_alarm = scenario in FALLS and scenario != LONG_FALL
-    for frame in episode.shoot.frames():
+    frames = episode.shoot.frames()
+    while running and (turn := list(islice(frames, FRAMES_A_TURN))):
         for method, (step, alarm) in list(running.items()):
-            resolving = [Command(Action.RESOLVE)] * (alarm.state is State.ALARM)
-            events = step(frame, commands + resolving)
-            seen[method] += [event for event in events if event.what in (Happening.CHECKING, Happening.ALARM)]
-            if is_over_at_alarm and alarm.state is State.ALARM:
-                del running[method]
+            for frame in turn:
+                resolving = [Command(Action.RESOLVE)] * (alarm.state is State.ALARM)
+                events = step(frame, commands * (frame is turn[0]) + resolving)
+                seen[method] += [event for event in events if event.what in SCORED]
+                if is_over_at_alarm and alarm.state is State.ALARM:
+                    del running[method]
+                    break
         commands = []
-        if not running:
-            break
     return seen
 
 
